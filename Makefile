@@ -1,0 +1,51 @@
+# make grade STUDENT=file.py [EXERCISES=dir]   print the report, and write it to reports/file.html
+# make test                                    run the tests
+# make install                                 give .venv/bin/grader with every extra
+
+PYTHON ?= python3
+MAKEFLAGS += --no-builtin-rules
+.SILENT:
+.PHONY: grade test lint install
+
+# Students choose their file names. These reach the shell as environment variables and are never
+# expanded by make, so spaces, quotes and $(...) stay text.
+unexport STUDENT EXERCISES
+override export GRADER_STUDENT := $(value STUDENT)
+override export GRADER_EXERCISES := $(value EXERCISES)
+settings = --config config.yaml $${GRADER_EXERCISES:+"--exercises=$$GRADER_EXERCISES"}
+
+grade: .venv/core.done
+	test -n "$$GRADER_STUDENT" || { echo "usage: make grade STUDENT=file.py [EXERCISES=dir]" >&2; exit 2; }
+	name=$${GRADER_STUDENT%/}; name=$${name##*/}; \
+	exec .venv/bin/grader grade $(settings) --html "reports/$${name%.*}.html" -- "$$GRADER_STUDENT"
+
+test: .venv/all.done
+	.venv/bin/pytest -q -n auto
+
+lint: .venv/all.done
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+install: .venv/all.done
+	echo "Installed .venv/bin/grader" >&2
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("grader needs Python 3.11 or later: make PYTHON=...")'
+	echo "Creating .venv ..." >&2
+	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
+
+pip_install = .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable
+
+.venv/core.done: pyproject.toml .venv/pyvenv.cfg
+	echo "Installing grader and its dependencies (once; this can take a minute) ..." >&2
+	$(pip_install) . >&2
+	.venv/bin/python -m compileall -q grader >&2
+	touch $@
+
+.venv/all.done: pyproject.toml .venv/pyvenv.cfg
+	echo "Installing grader with every extra (once; this can take a few minutes) ..." >&2
+	$(pip_install) '.[dev]' >&2
+	.venv/bin/python -m compileall -q grader >&2
+	touch $@ .venv/core.done

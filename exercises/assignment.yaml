@@ -1,0 +1,5 @@
+name: foutmaten
+title:
+  nl: Foutmaten
+  en: Error measures
+order: [mae, kwadraatscores, r2]

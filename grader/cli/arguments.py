@@ -1,0 +1,72 @@
+"""The command line's grammar and help."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+
+_FORMATS = ["text", "html", "markdown", "json", "gradescope", "vpl", "junit"]
+_EXIT_STATUS = (
+    "exit status: 0 graded, whatever the grade; 1 the grader itself failed; "
+    "2 wrong usage, or a bad exercise or config; 3 below --fail-under"
+)
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(prog="grader", description="Grades Python exercises.", epilog=_EXIT_STATUS)
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    grade = command("grade", "grade one submission")
+    grade.add_argument(
+        "file", type=Path, metavar="FILE", help="a .py or .ipynb file, a folder, or - for stdin"
+    )
+    _add_grading_options(grade)
+    grade.add_argument("--format", choices=_FORMATS, help="default: text, or by the suffix of --output")
+    grade.add_argument(
+        "--output", type=Path, metavar="FILE", help="write the report here instead of to stdout"
+    )
+    grade.add_argument("--html", type=Path, metavar="FILE", help="also write the HTML report here")
+    grade.add_argument(
+        "--fail-under", type=_percentage, metavar="PERCENT", help="exit 3 below this share of points"
+    )
+    grade.add_argument(
+        "--explore", action="store_true", help="also try fresh inputs; never changes the grade"
+    )
+
+    _add_folder(command("build", "build and cache an assignment's test suites"))
+    command("doctor", "try each protection of the sandbox on this machine")
+    return root
+
+
+def _add_grading_options(command: ArgumentParser) -> None:
+    command.add_argument("--exercises", type=Path, metavar="DIR", help="default: the bundled assignment")
+    _add_settings(command)
+    command.add_argument("--reveal", action="store_true", help="show failing hidden cases; not for students")
+
+
+def _add_folder(command: ArgumentParser) -> None:
+    command.add_argument(
+        "folder", type=Path, nargs="?", metavar="DIR", help="default: the bundled assignment"
+    )
+    command.add_argument("--exercises", type=Path, metavar="DIR", help="the same as DIR")
+    _add_settings(command)
+
+
+def _add_settings(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--exercise", action="append", default=[], metavar="ID", help="only this one; repeatable"
+    )
+    command.add_argument("--config", type=Path, metavar="FILE", help="default: the bundled config.yaml")
+    command.add_argument("--language", choices=["nl", "en"], help="of what students read")
+    command.add_argument("--no-sandbox", action="store_true", help="only for code that you trust")
+
+
+def _percentage(text: str) -> float:
+    try:
+        value = float(text.removesuffix("%").replace(",", "."))
+    except ValueError:
+        value = -1
+    if not 0 <= value <= 100:
+        raise ArgumentTypeError(f"{text!r} is not a percentage from 0 to 100")
+    return value

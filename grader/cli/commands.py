@@ -1,0 +1,84 @@
+"""One function for each command."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from grader import files
+from grader.errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from grader.api import Grader
+    from grader.report import Format
+
+BELOW_THE_BAR = 3
+_FORMAT_BY_SUFFIX: "dict[str, Format]" = {
+    ".html": "html",
+    ".md": "markdown",
+    ".json": "json",
+    ".xml": "junit",
+}
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def grade(options: Namespace) -> int:
+    for report in filter(None, (options.output, options.html)):
+        if report.exists() and options.file.exists() and report.samefile(options.file):
+            raise InputError(f"the report would overwrite the submission {report}; choose another name")
+    with _grader(options) as grader:
+        submission = sys.stdin.buffer if str(options.file) == "-" else options.file
+        result = grader.grade(submission, reveal=options.reveal, explore=options.explore)
+        if options.output:
+            format = options.format or _FORMAT_BY_SUFFIX.get(options.output.suffix.lower(), "text")
+            files.write(options.output, grader.render(result, format))
+        else:
+            colour = (
+                sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+            )
+            sys.stdout.write(grader.render(result, options.format or "text", colour=colour))
+        if options.html:
+            files.write(options.html, grader.render(result, "html"))
+            sys.stdout.flush()
+            progress(f"HTML report: {options.html}")
+    below = (
+        options.fail_under is not None and 100 * result.score / result.max_score < options.fail_under - 1e-9
+    )
+    return BELOW_THE_BAR if below else 0
+
+
+def build(options: Namespace) -> int:
+    with _grader(options) as grader:
+        for suite in grader.assignment.suites:
+            print(f"{suite.id}: {len(suite.checks)} checks, fingerprint {suite.fingerprint[:12]}")
+    return 0
+
+
+def doctor(options: Namespace) -> int:
+    from grader.sandbox.doctor import examine
+
+    findings = examine()
+    for protection, holds in findings.items():
+        print(f"{'ok    ' if holds else 'FAILED'}  {protection}")
+    return 0 if all(findings.values()) else 1
+
+
+def _grader(options: Namespace) -> "Grader":
+    from grader.sandbox.servers import Sandbox
+
+    sandbox = Sandbox(confined=not options.no_sandbox)  # its server boots while the rest is imported
+    from grader.api import Grader
+
+    folder: Path | None = getattr(options, "folder", None) or options.exercises
+    return Grader(
+        folder,
+        only=options.exercise,
+        config=options.config,
+        language=options.language,
+        sandbox=sandbox,
+        progress=progress,
+    )

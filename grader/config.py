@@ -1,0 +1,62 @@
+"""The settings of `config.yaml`."""
+
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader import cache, files
+
+Language = Literal["nl", "en"]
+Seconds = Annotated[float, Meta(gt=0, le=3600)]
+_Count = Annotated[int, Meta(gt=0, le=100_000_000)]
+Settings = TypeVar("Settings", bound=Struct)
+
+
+class Grading(Struct, frozen=True):
+    scale: Literal["dutch", "flemish", "percent"] = "dutch"
+    pass_mark: Annotated[float, Meta(gt=0, lt=100)] = 50
+    decimals: Annotated[int, Meta(ge=0, le=4)] = 1
+
+
+class Limits(Struct, frozen=True):
+    file_mb: _Count = 20
+    code_kb: _Count = 250
+    load_seconds: Seconds = 2
+    seconds: Seconds = 2
+    author_seconds: Seconds = 10
+    memory_mb: Annotated[int, Meta(ge=32, le=1_000_000)] = 256
+    scratch_mb: _Count = 5
+    scratch_files: _Count = 100
+    output_kb: _Count = 1000
+    value_size: _Count = 1_000_000
+    value_depth: Annotated[int, Meta(ge=1, le=100)] = 50
+
+
+class Config(Struct, frozen=True):
+    language: Language = "nl"
+    exercises: str | None = None
+    seed: int = 0
+    grade: Grading = Grading()
+    limits: Limits = Limits()
+
+
+def load_config(path: Path | None = None) -> Config:
+    path = path or files.BUNDLED / "config.yaml"
+    config = load_settings(path, Config)
+    if config.exercises is None:
+        return config
+    return msgspec.structs.replace(config, exercises=str(path.parent / config.exercises))
+
+
+def load_settings(path: Path, shape: type[Settings]) -> Settings:
+    """A YAML file of plain settings, from the cache where possible, since PyYAML is slow to import."""
+    data = files.read_bytes(path, files.MAX_YAML_BYTES + 1)
+
+    def parse() -> bytes:
+        from grader import yamlfile
+
+        return msgspec.json.encode(yamlfile.parse(data, str(path), shape))
+
+    return msgspec.json.decode(cache.remember(cache.key(shape.__name__, str(path), data), parse), type=shape)

@@ -1,0 +1,1 @@
+"""YAML files in, exercises out."""

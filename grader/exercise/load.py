@@ -1,0 +1,112 @@
+"""One exercise file to an Exercise, with all the checks that need no code to run."""
+
+import ast
+import re
+from collections.abc import Iterator
+from importlib.util import find_spec
+
+from msgspec import structs
+
+from grader import yamlfile
+from grader.errors import AuthoringError, Problem
+from grader.exercise.folder import ExerciseFile
+from grader.exercise.model import Exercise, Test
+from grader.exercise.signature import Definition, definitions
+from grader.snippet import Code
+
+WORLD_NAMES = ("stdin", "argv", "files")  # in `given`, these go to the program instead of to a parameter
+CHECK_NAMES = ("result", "expected", "printed", "stdin")
+
+
+def load_exercise(file: ExerciseFile) -> Exercise:
+    exercise = yamlfile.parse(file.data, str(file.path), Exercise)
+    shared = {
+        key: value for key, value in structs.asdict(file.shared).items() if getattr(exercise, key) is None
+    }
+    exercise = structs.replace(exercise, **shared)
+    if problems := list(_problems(exercise, definitions(exercise.signature))):
+        raise AuthoringError(problems)
+    return exercise
+
+
+def is_file_name(name: str) -> bool:
+    return bool(re.fullmatch(r"[^/\\\0]{1,200}", name)) and name not in (".", "..")
+
+
+def _problems(exercise: Exercise, defined: list[Definition]) -> Iterator[Problem]:
+    anchor = exercise.signature or exercise.reference
+    for package in exercise.packages or ():
+        if not package.text.isidentifier() or find_spec(package.text) is None:
+            yield package.problem(
+                f"the package `{package.text}` is not installed; use the name that `import` takes, "
+                "and install it with pip in the environment that grader runs in"
+            )
+    for word in (*(exercise.forbid or ()), *(exercise.require or ())):
+        if not re.fullmatch(r"\w+(\.\w+)*", word.text):
+            yield word.problem(f"`{word.text}` is not a name; write it like `sorted`, `math.sqrt` or `while`")
+    for case in exercise.cases:
+        if defined and not case.call:
+            known = case.returns or case.raises or case.prints or case.stdin or anchor
+            yield known.problem("a case has no `call`; add one")
+        for name, text in (case.files | case.writes).items():
+            if not is_file_name(name):
+                yield text.problem(f"`{name}` is not a plain file name; leave out the folder")
+    calls = [case.call for case in exercise.cases if case.call]
+    calls += [test.call for test in exercise.tests if test.call]
+    if not defined and calls:
+        yield calls[0].problem("`call` needs a `signature` that says what students define; add one")
+    elif not defined and not _runs_something(exercise.reference):
+        yield anchor.problem("`signature` is missing; add it, like `signature: mediaan(getallen)`")
+    else:
+        for test in exercise.tests:
+            yield from _drawing_problems(exercise, test, defined)
+    if exercise.check:
+        yield from _check_problems(exercise.check, defined, calls)
+
+
+def _runs_something(program: Code) -> bool:
+    silent = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+    return not all(isinstance(statement, silent) for statement in program.tree().body)
+
+
+def _drawing_problems(exercise: Exercise, test: Test, defined: list[Definition]) -> Iterator[Problem]:
+    anchor = exercise.anchor(test)
+    for name, strategy in test.given.items():
+        if not name.isidentifier():
+            yield strategy.problem(f"`{name}` is not a Python name; rename it")
+    if not defined and test.given and not test.given.keys() & set(WORLD_NAMES):
+        yield anchor.problem(
+            "the program gets none of these values; add `stdin`, `argv` or `files` to `given`"
+        )
+    if not defined or not test.is_drawn or test.call:
+        return
+    if defined[0].is_class:
+        yield anchor.problem("a test of a class needs `cases`, or a `call` with a script; add one")
+        return
+    for parameter in defined[0].parameters:
+        if not (parameter.name in test.given or parameter.hint or parameter.optional):
+            yield anchor.problem(
+                f"a test has no values for `{parameter.name}`; add it to `given`, "
+                f"or give it a type in `signature`, like `{parameter.name}: list[int]`"
+            )
+
+
+def _check_problems(check: Code, defined: list[Definition], calls: list[Code]) -> Iterator[Problem]:
+    functions = [s for s in check.tree().body if isinstance(s, ast.FunctionDef) and s.name == "check"]
+    if not functions:
+        yield check.problem("`check` must define a function, like `def check(result, xs):`")
+        return
+    offered = [*CHECK_NAMES, *(parameter.name for main in defined[:1] for parameter in main.parameters)]
+    for parameter in functions[-1].args.args:
+        if parameter.arg not in offered:
+            fix = f"choose from: {', '.join(offered)}"
+            yield check.problem(f"nothing is called `{parameter.arg}`; {fix}", parameter.lineno)
+    needs_arguments = any(parameter.arg not in CHECK_NAMES for parameter in functions[-1].args.args)
+    for call in calls if defined and needs_arguments else ():
+        match call.tree().body:
+            case [ast.Expr(ast.Call(ast.Name(name)))] if name == defined[0].name:
+                pass
+            case _:
+                yield call.problem(
+                    f"`check` takes the arguments, so write a plain call of `{defined[0].name}`"
+                )

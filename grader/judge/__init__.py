@@ -1,0 +1,1 @@
+"""Suites and a submission in, a Result out: run, compare, score, diagnose."""

@@ -1,0 +1,122 @@
+"""The Result: all that a report says, as data. `docs/result.md` describes its JSON form."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.config import Grading, Language
+from grader.outcome.compare import Aspect
+from grader.sandbox.process import Reason
+from grader.submission import Defect
+
+Status = Literal["passed", "failed", "missing", "error", "timeout"]
+
+
+class Place(Struct, frozen=True):
+    """A line of the submission, with `text[start:end]` marked."""
+
+    line: int
+    text: str
+    cell: int | None = None
+    start: int = 0
+    end: int = 0
+
+
+class Error(Struct, frozen=True):
+    name: str
+    message: str
+    places: list[Place]  # innermost last
+    variables: dict[str, str]
+
+
+class Note(Struct, frozen=True):
+    """Something that went wrong other than a wrong answer."""
+
+    kind: Defect | Reason | Literal["error", "missing", "missing_file", "unloadable", "forbidden", "required"]
+    subject: str = ""  # the name, file or hidden test that it is about
+    place: Place | None = None
+    error: Error | None = None
+
+
+class Counterexample(Struct, frozen=True, kw_only=True):
+    call: str
+    expected: str
+    actual: str | None  # None if the call did not finish
+    aspect: Aspect = "value"  # what `expected` and `actual` are of
+    expects_exception: bool = False
+    error: Error | None = None
+    printed: str = ""
+    stdin: str = ""
+    argv: tuple[str, ...] = ()
+    files: dict[str, str] = {}
+    written_file: str | None = None
+    differing: tuple[Place, Place] | None = None  # the first line where two texts differ: expected, actual
+    after: str | None = None  # the earlier call without which it goes right; "" if no one call was found
+
+
+class Cause(Struct, frozen=True):
+    """Why it goes wrong. Only the teacher's have a `hint`; the templates word the others by id."""
+
+    id: str
+    hint: str = ""
+    details: dict[str, str] = {}
+
+
+class Tip(Struct, frozen=True):
+    """Advice that costs no points."""
+
+    cause: Cause
+    counterexample: Counterexample | None = None
+
+
+class TestResult(Struct, frozen=True):
+    name: str
+    passed: bool
+    points: float
+    hint: str  # only for the test to look at first
+
+
+class ExerciseResult(Struct, frozen=True, kw_only=True):
+    id: str
+    title: str
+    status: Status
+    score: float = 0
+    max_score: float
+    checks: int = 0
+    mistakes: list[str] = []
+    counterexample: Counterexample | None = None
+    causes: list[Cause] = []
+    problems: list[Note] = []
+    tests: list[TestResult] = []
+    tips: list[Tip] = []
+    revealed: list[Counterexample] = []
+    explored: int = 0
+    exploration: Counterexample | None = None
+    behaviour: str = ""  # the same for submissions that fail in the same way
+    override: str | None = None  # the teacher's reason for setting the score by hand
+    file: str | None = None
+    header: str
+
+
+class File(Struct, frozen=True):
+    name: str
+    cells: list[tuple[int | None, str]]  # a notebook's cell number, and the text
+    notes: list[Note]
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    format: int = 1
+    submission: str
+    assignment: str
+    title: str
+    score: float
+    max_score: float
+    grade: float
+    passed: bool
+    grading: Grading
+    language: Language
+    sandboxed: bool
+    suite_fingerprint: str
+    source_fingerprint: str
+    exercises: list[ExerciseResult]
+    files: list[File]

@@ -1,0 +1,1 @@
+"""Comparing and showing what calls did. All of it runs outside the sandbox, on plain data."""

@@ -1,0 +1,112 @@
+"""What counts as right. The students' own checker embeds this, so it uses the standard library alone."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from grader.outcome.values import kind, number, show
+from grader.sandbox.protocol import Outcome, Tagged, Value
+
+Aspect = Literal["raised", "value", "printed", "written", "arguments"]
+
+DEFAULT_TOLERANCE = 1e-8
+_NUMBER = r"(?:(?<![\w)])-)?(?<![^\W\d_])(?<![\d_])\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
+
+
+class Rules(NamedTuple):
+    absolute: float = DEFAULT_TOLERANCE
+    relative: float = DEFAULT_TOLERANCE
+    exact_integers: bool = True
+    list_for_tuple: bool = False
+    any_order: bool = False
+    numbers_only: bool = False
+    value: bool = True  # these three say which aspects count
+    printed: bool = False
+    arguments: bool = False
+
+
+def difference(expected: Outcome, actual: Outcome, rules: Rules) -> Aspect | None:
+    """The first aspect in which `actual` is wrong."""
+    if expected.raised or actual.raised:
+        if not (expected.raised and actual.raised and expected.raised.name in actual.raised.classes):
+            return "raised"
+    elif rules.value and not same(expected.value, actual.value, rules):
+        return "value"
+    if rules.printed and not same_text(expected.printed, actual.printed, rules):
+        return "printed"
+    if expected.written and wrong_file(expected, actual, rules) is not None:
+        return "written"
+    if rules.arguments and not same(expected.arguments, actual.arguments, rules._replace(any_order=False)):
+        return "arguments"
+    return None
+
+
+def wrong_file(expected: Outcome, actual: Outcome, rules: Rules) -> str | None:
+    for name, text in expected.written.items():
+        if name not in actual.written or not same_text(text, actual.written[name], rules):
+            return name
+    return None
+
+
+def same(expected: Value, actual: Value, rules: Rules, outermost: bool = True) -> bool:
+    if expected == actual:
+        return True
+    if (wanted := number(expected)) is not None:
+        return (got := number(actual)) is not None and close(wanted, got, rules)
+    if not (isinstance(expected, Tagged) and isinstance(actual, Tagged)):
+        return False
+    if expected.kind != actual.kind and not (
+        rules.list_for_tuple and (expected.kind, actual.kind) == ("tuple", "list")
+    ):
+        return False
+    if expected.text != actual.text or len(expected.items) != len(actual.items):
+        return False
+    if expected.kind in ("set", "dict") or (outermost and rules.any_order):
+        return _same_in_any_order(expected.items, actual.items, rules)
+    return all(same(a, b, rules, False) for a, b in zip(expected.items, actual.items, strict=True))
+
+
+def close(expected: float, actual: float, rules: Rules) -> bool:
+    if expected == actual or (expected != expected and actual != actual):
+        return True
+    try:
+        # The margin keeps a difference of exactly the tolerance inside it.
+        near = math.isclose(expected, actual, rel_tol=rules.relative, abs_tol=rules.absolute * (1 + 1e-9))
+    except OverflowError:
+        return False
+    return near and not (rules.exact_integers and isinstance(expected, int) and round(actual) != expected)
+
+
+def same_text(expected: str, actual: str, rules: Rules) -> bool:
+    if not rules.numbers_only:
+        return lines(expected, rules) == lines(actual, rules)
+    wanted, got = (Tagged("list", tuple(numbers_in(text))) for text in (expected, actual))
+    return bool(expected.strip()) == bool(actual.strip()) and same(wanted, got, rules)
+
+
+def lines(text: str, rules: Rules) -> list[str]:
+    found = [line.rstrip() for line in text.rstrip().split("\n")]
+    return sorted(found) if rules.any_order else found
+
+
+def numbers_in(text: str) -> list[int | float]:
+    found = re.findall(_NUMBER, text)
+    return [int(word) if word.lstrip("-").isdigit() and len(word) < 4000 else float(word) for word in found]
+
+
+def _same_in_any_order(expected: Sequence[Value], actual: Sequence[Value], rules: Rules) -> bool:
+    # Sorting puts nearly every item opposite its partner; the search is for what rounding moved.
+    unmatched = sorted(actual, key=_order, reverse=True)
+    for item in sorted(expected, key=_order):
+        partners = (i for i in reversed(range(len(unmatched))) if same(item, unmatched[i], rules, False))
+        if (partner := next(partners, None)) is None:
+            return False
+        del unmatched[partner]
+    return True
+
+
+def _order(value: Value) -> tuple[float, str]:
+    while isinstance(value, Tagged) and value.items and kind(value) != "object":
+        value = value.items[0]
+    return (value, "") if isinstance(value, int | float) else (0, show(value))

@@ -1,0 +1,128 @@
+"""The Jinja2 side: an outline says what comes where, a wording file how it reads, a skin how it looks."""
+
+import re
+import sys
+import textwrap
+from functools import cache as once
+from functools import partial
+from typing import Any
+
+import jinja2
+from jinja2.bccache import Bucket
+
+from grader import cache, files
+from grader.config import Grading, Language
+from grader.judge import score
+from grader.judge.result import ExerciseResult, Result
+from grader.report import text
+from grader.report.errors import explain
+from grader.suite.assignment import Assignment
+from grader.suite.calls import arguments
+
+
+class Writer:
+    def __init__(self, language: Language, skin: str, colour: bool = False) -> None:
+        self._environment = environment(language, skin, colour)
+
+    def page(self, template: str, **context: Any) -> str:
+        return self._environment.get_template(template).render(context).strip() + "\n"
+
+    def report(self, result: Result, assignment: Assignment | None) -> str:
+        return self.page("report.j2", result=result, worked_out=partial(self._worked_out, assignment))
+
+    def exercise(self, result: Result, exercise: ExerciseResult, assignment: Assignment | None) -> str:
+        parts: Any = self._environment.get_template("parts.j2").module
+        return str(parts.feedback(exercise, result, self._worked_out(assignment, exercise))).strip("\n")
+
+    def fragment(self, assignment: Assignment, id: str, call: str) -> str:
+        """The assignment's own working-out of a call. It sees the inputs, and nothing of a student's."""
+        (suite,) = (suite for suite in assignment.suites if suite.id == id)
+        if not assignment.fragment or (values := arguments(call)) is None:
+            return ""
+        named = dict(zip(suite.parameters, values, strict=False))
+        return _compiled(self._environment, assignment.fragment.text).render(named, exercise=id).strip("\n")
+
+    def _worked_out(self, assignment: Assignment | None, exercise: ExerciseResult) -> str:
+        example = exercise.counterexample
+        try:
+            return self.fragment(assignment, exercise.id, example.call) if assignment and example else ""
+        except Exception as error:  # an illustration is not worth a student's report
+            print(f"grader: counterexample.j2 failed ({error!r}); `grader check` says more", file=sys.stderr)
+            return ""
+
+
+@once
+def environment(language: Language, skin: str, colour: bool) -> jinja2.Environment:
+    """Nothing is escaped by itself: prose is Markdown, and the skin escapes all that it is given."""
+    found = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_read_template),
+        bytecode_cache=_BytecodeCache(),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        auto_reload=False,
+    )
+    found.filters |= {
+        "code": text.code,
+        "fence": text.fence,
+        "printable": text.printable,
+        "shorten": text.shorten,
+        "markdown": text.markdown,
+        "inline": text.inline,
+        "number": lambda value, decimals=None: text.number(value, language, decimals),
+        "wrap": _wrap,
+        "paint": lambda line, codes: f"\x1b[{codes}m{line}\x1b[0m" if colour else line,
+    }
+    found.globals |= {"language": language, "format": skin, "explain": explain, "formula": _formula}
+    found.globals["say"] = found.get_template(f"wording/{language}.j2").module
+    found.globals["skin"] = found.get_template(f"skins/{skin}.j2").module
+    return found
+
+
+def _read_template(name: str) -> str:
+    return _unindented((files.BUNDLED / "templates" / name).read_text("utf-8"))
+
+
+def _unindented(source: str) -> str:
+    """Indentation is for the reader of a template, and never reaches the output."""
+    return re.sub(r"(?m)^ +", "", source)
+
+
+@once
+def _compiled(environment: jinja2.Environment, source: str) -> jinja2.Template:
+    loader = jinja2.FunctionLoader(lambda name: _unindented(source))
+    return loader.load(environment, "counterexample.j2", environment.make_globals(None))
+
+
+def _wrap(prose: str, indent: str = "") -> str:
+    wrapper = textwrap.TextWrapper(96, indent, indent, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(map(wrapper.fill, str(prose).split("\n")))
+
+
+def _formula(points: float, maximum: float, grading: Grading, language: Language) -> str:
+    lowest, passing, highest = map(float, score.scale(grading))
+    mark = maximum * grading.pass_mark / 100
+    if abs(lowest + (highest - lowest) * mark / maximum - passing) < 1e-9:
+        terms = (lowest, highest - lowest, points, 0.0, maximum)
+    elif points < mark:
+        terms = (lowest, passing - lowest, points, 0.0, mark)
+    else:
+        terms = (passing, highest - passing, points, mark, maximum)
+    base, span, earned, start, end = (text.number(term, language) for term in terms)
+    share = f"({earned} \u2212 {start}) / ({end} \u2212 {start})" if terms[3] else f"{earned} / {end}"
+    return f"{base} + {span} \xd7 {share}".removeprefix("0 + ")
+
+
+class _BytecodeCache(jinja2.BytecodeCache):
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if data := cache.load(self._key(bucket)):
+            bucket.bytecode_from_string(data)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        cache.store(self._key(bucket), bucket.bytecode_to_string())
+
+    def _key(self, bucket: Bucket) -> str:
+        # Jinja applies filters to constants as it compiles, so the code depends on language and colour.
+        paint = bucket.environment.filters["paint"]("", "")
+        return cache.key(
+            "template", jinja2.__version__, bucket.checksum, bucket.environment.globals["language"], paint
+        )

@@ -1,0 +1,69 @@
+"""Filters that keep a student's text text, and write numbers the way a language does."""
+
+import re
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any
+
+from grader.config import Language
+
+# Control characters, surrogates, and what breaks lines or reverses the direction of writing.
+_UNPRINTABLE = re.compile(
+    "[\0-\x08\x0b-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def code(text: object) -> str:
+    """A Markdown code span, whatever the text holds."""
+    line = shorten(printable(str(text)).replace("\n", "\\n"), 200) or " "
+    ticks = fence(line, 1)
+    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
+
+
+def fence(text: str, least: int = 3) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def shorten(text: str, length: int = 2000, lines: int = 20) -> str:
+    start = "\n".join(text[:length].split("\n")[:lines])
+    return start if len(start) >= len(text.rstrip("\n")) else start + " ..."
+
+
+def number(value: float | Fraction | str, language: Language, decimals: int | None = None) -> str:
+    """For prose. Code keeps its decimal point."""
+    text = f"{float(value):.10g}" if decimals is None else f"{float(value):.{decimals}f}"
+    return text.replace(".", ",") if language == "nl" else text
+
+
+def markdown(text: str) -> str:
+    """As HTML, with any HTML in it escaped."""
+    return _converted(str(text))
+
+
+def inline(text: str) -> str:
+    return markdown(text).strip().removeprefix("<p>").removesuffix("</p>")
+
+
+@cache
+def _converter() -> Any:
+    import mistune
+
+    converter = mistune.create_markdown(escape=True, plugins=["table", "math"])
+    for kind, display in (("inline_math", "inline"), ("block_math", "block")):
+        converter.renderer.register(kind, lambda _, latex, display=display: _formula(latex, display))  # type: ignore[union-attr]
+    return converter
+
+
+@lru_cache(4096)  # a class's reports repeat the same few sentences
+def _converted(text: str) -> str:
+    return str(_converter()(text))
+
+
+def _formula(latex: str, display: str) -> str:
+    from latex2mathml.converter import convert
+
+    return convert(latex, display=display)

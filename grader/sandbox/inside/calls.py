@@ -1,0 +1,100 @@
+"""Makes one call, and notes all that it does."""
+
+import marshal
+import os
+import random
+import sys
+
+from . import wire
+from .console import Console
+from .raised import describe
+from .values import Encoder
+
+World = tuple[str, tuple[str, ...], dict[str, str]]
+_MAX_FILES = 20
+
+
+class Caller:
+    def __init__(
+        self,
+        scope: dict[str, object],
+        console: Console,
+        scratch: str,
+        reseed: bool,
+        depth: int,
+        output: int,
+        detail: bool,
+    ) -> None:
+        self._scratch = scratch  # not the current folder, which unconfined code can change
+        self._reseed = reseed
+        self._detail = detail
+        self._scope = scope | {wire.ARGUMENT: self._watch}
+        self._console = console
+        self._depth = depth
+        self._output = output
+        self._watched: list[tuple[object, object]] = []
+
+    def call(self, code: bytes, room: int, world: World | None) -> tuple[object, ...]:
+        """The fields of `protocol.Outcome`, less those at the end that have their default."""
+        self._room = room
+        self._watched = []
+        self._console.clear(min(room, self._output))
+        if self._reseed:
+            seed()
+        if world:
+            self._set_scene(*world)
+        scope = self._scope.copy()
+        value = raised = None
+        try:
+            exec(marshal.loads(code), scope)
+            value = self._encode(scope.get(wire.RESULT))
+        except MemoryError:
+            raise
+        except BaseException as error:
+            raised = describe(error, self._detail)
+        scope.clear()  # closes what was left open
+        outcome = value, raised, self._console.printed()
+        if not (world or self._watched):
+            return outcome
+        written = _written(self._scratch, world[2], min(room, self._output)) if world else {}
+        after = [self._encode(argument) for argument, _ in self._watched]
+        changed = after != [before for _, before in self._watched]
+        return *outcome, written, ("tuple", after) if after else None, changed
+
+    def _encode(self, value: object) -> object:
+        return Encoder(self._room).encode(value, self._depth)
+
+    def _watch(self, argument: object) -> object:
+        if not hasattr(argument, "__next__"):  # looking at an iterator would use it up
+            self._watched.append((argument, self._encode(argument)))
+        return argument
+
+    def _set_scene(self, stdin: str, argv: tuple[str, ...], files: dict[str, str]) -> None:
+        self._console.type(stdin)
+        sys.argv = ["submission.py", *argv]
+        for entry in os.scandir(self._scratch):
+            if entry.is_file():
+                os.unlink(entry)
+        for name, text in files.items():
+            with open(os.path.join(self._scratch, name), "wb") as file:
+                file.write(text.encode())
+
+
+def seed() -> None:
+    random.seed(0)
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(0)
+
+
+def _written(scratch: str, given: dict[str, str], room: int) -> dict[str, str]:
+    written = {}
+    for name in sorted(os.listdir(scratch))[: _MAX_FILES + len(given)]:
+        original = given[name].encode() if name in given else None
+        try:
+            with open(os.path.join(scratch, name), "rb") as file:
+                data = file.read(max(room, len(original or b"") + 1))
+        except OSError:
+            continue
+        if data != original:
+            written[name] = data[:room].decode(errors="replace")
+    return written

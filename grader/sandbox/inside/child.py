@@ -1,0 +1,137 @@
+"""A child: confines itself, loads one program and answers calls, each on the parent's request."""
+
+import gc
+import json
+import os
+import signal
+import sys
+import time
+import warnings
+from types import CodeType, FrameType, ModuleType
+
+from . import imports, wire
+from .calls import Caller, World, seed
+from .confine import Confinement
+from .console import Console
+from .hang import trace_loop
+from .load import compile_program, load
+from .raised import describe, last_line
+from .uses import inspect
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Cells = list[tuple[int, str]]
+_MAX_NAMES = 1000
+
+
+class Child:
+    def __init__(self, channel: int, confinement: Confinement | None, progress: memoryview) -> None:
+        os.dup2(channel, wire.CHANNEL)
+        os.close(channel)
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for standard in (0, 1, 2):
+            os.dup2(nowhere, standard)
+        self._confinement = confinement
+        self._progress = progress
+        self._console = Console()
+        self._scratch = os.getcwd()
+        self._namespace = _new_module("submission")
+        sys.argv = ["submission.py"]
+
+    def serve(self) -> None:
+        try:
+            while True:
+                request, arguments = wire.receive(wire.CHANNEL)
+                _reply(getattr(self, request)(**arguments))
+        except MemoryError as error:
+            self._progress[wire.LINE] = last_line(error)
+            os._exit(wire.OUT_OF_MEMORY)
+
+    def prepare(
+        self, prelude: str, packages: list[str], memory: int, file_size: int, cpu_seconds: int
+    ) -> dict[str, object]:
+        """All that can go wrong through no fault of the program."""
+        try:
+            if self._confinement:
+                self._confinement.enter(memory, file_size, cpu_seconds)
+        except OSError as error:
+            return {"type": "Fault", "message": str(error)}
+        signal.signal(signal.SIGUSR1, self._interrupted)
+        warnings.simplefilter("ignore")
+        seed()
+        try:
+            exec(compile(prelude, "<prelude>", "exec"), self._namespace)
+        except BaseException as error:
+            return {"type": "Fault", "message": f"the prelude raised {error!r}"}
+        self._uses_random = "random" in prelude  # seeding is slow enough to skip where it cannot matter
+        self._prelude = dict(self._namespace)
+        # Calls see the prelude and the packages, whatever the program redefines.
+        self._scope: dict[str, object] = {name: sys.modules[name] for name in packages} | self._prelude
+        return {"type": "Ready"}
+
+    def inspect(self, names: list[str], cells: Cells, helpers: dict[str, str]) -> dict[str, object]:
+        return {"type": "Inspected", **inspect(names, cells, helpers)}
+
+    def load(
+        self, names: list[str], cells: Cells, helpers: dict[str, str], skip: list[int], definitions_only: bool
+    ) -> dict[str, object]:
+        imports.offer_helpers(helpers)
+        self._uses_random |= any("random" in text for _, text in (*cells, *helpers.items()))
+        if not names:
+            return {"type": "Loaded", "functions": [], "errors": [], **self._load_program(cells)}
+        namespace = self._namespace
+        report = load(namespace, self._progress, cells, skip, definitions_only)
+        self._scope |= {name: namespace[name] for name in names if name in namespace}
+        functions = [
+            name[:100]
+            for name, value in namespace.items()
+            if callable(value) and getattr(value, "__module__", None) == "submission"
+        ]
+        missing = [name for name in names if not callable(namespace.get(name))]
+        return {"type": "Loaded", "missing": missing, "functions": functions[:_MAX_NAMES], **report}
+
+    def run(self, calls: list[tuple[bytes, int, World | None]], **options: "Any") -> dict[str, object]:
+        started = time.process_time()
+        caller = Caller(self._scope, self._console, self._scratch, self._uses_random, **options)
+        outcomes = []
+        for step, call in enumerate(calls):
+            self._progress[wire.STEP] = step
+            outcomes.append(caller.call(*call))
+        return {"type": "Answered", "outcomes": outcomes, "seconds": time.process_time() - started}
+
+    def _load_program(self, cells: Cells) -> dict[str, object]:
+        try:
+            code = compile_program(cells)
+        except SyntaxError as error:
+            return {"missing": [wire.PROGRAM], "broken": {wire.PROGRAM: describe(error)}}
+        self._scope[wire.PROGRAM] = lambda: self._run_program(code)
+        return {"missing": [], "broken": {}}
+
+    def _run_program(self, code: CodeType) -> None:
+        namespace = _new_module("__main__")
+        namespace |= self._prelude | {"__name__": "__main__"}
+        try:
+            exec(code, namespace)
+        except SystemExit as stop:
+            if stop.code:
+                raise
+        finally:
+            namespace.clear()  # as at a real exit, this flushes the files that were never closed
+            gc.collect(0)
+
+    def _interrupted(self, number: int, frame: FrameType | None) -> None:
+        """Time is up. Nothing is raised, so no `except` can notice, and a SIGKILL follows regardless."""
+        _reply({"type": "Interrupted", "printed": self._console.printed_so_far()})
+        trace_loop(frame, self._progress)
+
+
+def _new_module(name: str) -> dict[str, object]:
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = "submission.py"
+    return vars(module)
+
+
+def _reply(message: object) -> None:
+    wire.write(wire.CHANNEL, json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n")

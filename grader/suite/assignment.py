@@ -1,0 +1,108 @@
+"""A folder of exercises as suites, from the cache or built now."""
+
+import os
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from grader import cache
+from grader.config import Config
+from grader.errors import AuthoringError, Problem
+from grader.exercise.folder import ExerciseFile, read_folder
+from grader.exercise.model import Text
+from grader.sandbox.servers import Sandbox
+from grader.snippet import Snippet
+from grader.suite.model import Suite
+
+Progress = Callable[[str], object]
+
+
+class Assignment(Struct, frozen=True):
+    name: str
+    title: Text
+    suites: list[Suite]
+    files: list[ExerciseFile]
+    fragment: Snippet | None
+    names: set[str]  # all that the exercises ask a student to define
+    file_names: set[str]
+
+    @property
+    def fingerprint(self) -> str:
+        return sha256(" ".join(suite.fingerprint for suite in self.suites).encode()).hexdigest()
+
+
+class _Entry(Struct):
+    suite: Suite
+    installed: list[str]  # the packages as they were at the time
+
+
+def load_assignment(
+    path: Path, only: Sequence[str], config: Config, sandbox: Sandbox, progress: Progress
+) -> Assignment:
+    folder = read_folder(path, only)
+    keys = {file.id: _key(file, config) for file in folder.exercises}
+    suites = {id: suite for id, key in keys.items() if (suite := _cached(key))}
+    if stale := [file for file in folder.exercises if file.id not in suites]:
+        progress(f"Building the test suite for {', '.join(file.id for file in stale)} (once for each change)")
+        problems: list[Problem] = []
+        for suite in _build(stale, config, sandbox, problems):
+            suites[suite.id] = suite
+            cache.store(
+                keys[suite.id], msgspec.msgpack.encode(_Entry(suite, _installed(suite.setting.packages)))
+            )
+        if problems:
+            raise AuthoringError(problems)
+    ordered = [suites[id] for id in keys]
+    names = {name for suite in ordered for name in suite.setting.names}
+    file_names = {suite.file for suite in ordered if suite.file}
+    return Assignment(
+        folder.name, folder.title, ordered, folder.exercises, folder.fragment, names, file_names
+    )
+
+
+def _key(file: ExerciseFile, config: Config) -> str:
+    shape = (file.id, str(file.path), file.data, file.shared, config.seed, config.limits)
+    return cache.key("suite", shape, _installed(["hypothesis"]))
+
+
+def _cached(key: str) -> Suite | None:
+    if data := cache.load(key):
+        entry = msgspec.msgpack.decode(data, type=_Entry)
+        if entry.installed == _installed(entry.suite.setting.packages):
+            return entry.suite
+    return None
+
+
+def _installed(packages: Sequence[str]) -> list[str]:
+    """Changes with each upgrade or removal, and is far quicker than asking for a version."""
+    origins = [spec and spec.origin for spec in map(find_spec, packages)]
+    return [f"{path} {os.path.getmtime(path)}" if path and os.path.exists(path) else "" for path in origins]
+
+
+def _build(
+    files: list[ExerciseFile], config: Config, sandbox: Sandbox, problems: list[Problem]
+) -> list[Suite]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from grader.exercise.load import load_exercise
+    from grader.exercise.model import Exercise
+    from grader.suite.build import build_suite
+    from grader.suite.model import Input
+    from grader.suite.worker import draw_inputs
+
+    def draw(file: ExerciseFile) -> tuple[Exercise, list[list[Input]]]:
+        exercise = load_exercise(file)
+        return exercise, draw_inputs(exercise, config.seed, config.limits.author_seconds)
+
+    suites = []
+    with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
+        for file, drawing in [(file, pool.submit(draw, file)) for file in files]:
+            try:
+                suites.append(build_suite(file.id, *drawing.result(), sandbox, config.limits))
+            except AuthoringError as error:
+                problems += error.problems
+    return suites

@@ -1,0 +1,211 @@
+"""A test's `given` and `where` as one hypothesis strategy of inputs."""
+
+import copy
+import io
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from difflib import get_close_matches
+from importlib import import_module
+from random import Random
+from types import CodeType
+from typing import Any
+
+import hypothesis
+from hypothesis import Phase, configuration, errors
+from hypothesis import strategies as st
+
+from grader.errors import AuthoringError
+from grader.exercise.load import is_file_name
+from grader.exercise.model import Exercise, Test
+from grader.exercise.signature import definitions
+from grader.snippet import Expression, Snippet
+from grader.suite import moods
+from grader.suite.hints import strategy_for
+from grader.suite.model import Input
+from grader.suite.spelling import Speller
+
+DEFAULT_INPUTS = 200
+_WARM_UP = 24  # hypothesis starts with nearly constant inputs, which must not be a small test's only ones
+_ATTEMPTS_PER_INPUT = 4
+_REJECTS_PER_INPUT = 20
+
+
+class Drawer:
+    def __init__(
+        self, exercise: Exercise, test: Test, on_attempt: Callable[[], object] = lambda: None
+    ) -> None:
+        self._test = test
+        self._on_attempt = on_attempt
+        self._main = next(iter(definitions(exercise.signature)), None)
+        self._anchor = exercise.anchor(test)
+        self._scope = {package.text: import_module(package.text) for package in exercise.packages or ()}
+        if exercise.prelude:
+            with _blaming(exercise.prelude, "the prelude"), _quiet():
+                exec(exercise.prelude.text, self._scope)
+        self._speller = Speller(self._scope)
+        self._given = self._with_hints(test.given)
+        self._code = {name: self._speller.compile(given.tree()) for name, given in self._given.items()}
+        self._where = test.where and self._speller.compile(test.where.tree())
+        self._rejections: list[tuple[Snippet, str]] = []
+        self._strategy = st.composite(lambda draw: self._draw(draw))()
+
+    @property
+    def identity(self) -> str:
+        """What shapes the draws, so that editing anything else leaves them alone."""
+        snippets = [*self._given.values(), self._test.where, self._test.call]
+        return repr((list(self._given), [snippet and snippet.text for snippet in snippets]))
+
+    def sample(self, count: int, seed: str) -> list[Input]:
+        """That many distinct inputs, or all there are."""
+        wanted = max(count, _WARM_UP)
+        found: dict[Input, None] = {}
+        accepted = 0
+
+        def enough(drawn: Input) -> bool:
+            nonlocal accepted
+            accepted += 1
+            found[drawn] = None
+            return len(found) >= wanted
+
+        self._rejections.clear()
+        self._find(enough, count, seed, [Phase.generate])
+        if len(found) < count and len(self._rejections) >= _REJECTS_PER_INPUT * accepted:
+            snippet, reason = (
+                self._rejections[-1] if self._rejections else (self._anchor, "no input can be drawn")
+            )
+            raise AuthoringError([snippet.problem(f"{reason}; narrow `given` so that most draws are valid")])
+        return list(found)[-count:]
+
+    def shrink(self, is_wrong: Callable[[Input], bool], count: int, seed: str) -> None:
+        """Repeats the draws of `sample`, and then offers ever smaller variants of the first wrong one."""
+        self._find(is_wrong, count, seed, [Phase.generate, Phase.shrink])
+
+    def _find(self, condition: Callable[[Input], bool], count: int, seed: str, phases: list[Phase]) -> None:
+        settings = hypothesis.settings(
+            hypothesis.settings.get_profile("default"),
+            max_examples=max(count, _WARM_UP) * _ATTEMPTS_PER_INPUT,
+            phases=phases,
+            database=None,
+            deadline=None,
+            derandomize=False,
+            verbosity=hypothesis.Verbosity.quiet,
+        )
+        with _quiet(), _no_traces(), suppress(errors.NoSuchExample, errors.Unsatisfiable, errors.Flaky):
+            hypothesis.find(self._strategy, condition, settings=settings, random=Random(seed))
+
+    def _with_hints(self, given: dict[str, Expression]) -> dict[str, Expression]:
+        """A parameter that `given` leaves out is drawn from its type, first, so that `given` can use it."""
+        hinted = {}
+        for name, hint, optional, _ in self._main.parameters if self._main else ():
+            call = self._test.call
+            needed = name in _names(compile(call.text, "", "exec")) if call else not (optional and given)
+            if hint and needed and name not in given:
+                with _blaming(self._anchor, f"the type of `{name}`", "add it to `given`"):
+                    hinted[name] = Expression(strategy_for(hint), self._anchor.file, self._anchor.line)
+        return hinted | given
+
+    def _draw(self, draw: st.DrawFn) -> Input:
+        self._on_attempt()
+        any_mood = st.sampled_from(moods.MOODS)
+        twist = (
+            draw(st.sampled_from(["none"] * 5 + ["mixed", "mixed", "echo"])) if len(self._given) > 1 else ""
+        )
+        mood = draw(any_mood)
+        values: dict[str, Any] = {}
+        twins: dict[str, str] = {}
+        for name, given in self._given.items():
+            twin = twins.setdefault(given.text, name)
+            if twist == "echo" and twin != name:
+                values[name] = copy.deepcopy(values[twin])
+            else:
+                values[name] = self._draw_one(
+                    draw, name, draw(any_mood) if twist == "mixed" else mood, values
+                )
+        if self._test.where and self._where:
+            with _blaming(self._test.where, "`where`"):
+                allowed = bool(eval(self._where, self._scope | values))
+            if not allowed:
+                self._reject(self._test.where, "`where` rejects nearly every input")
+        with _blaming(self._anchor, "writing the input down"):
+            return self._input(values)
+
+    def _draw_one(self, draw: st.DrawFn, name: str, mood: moods.Mood, values: dict[str, Any]) -> Any:
+        given = self._given[name]
+        names = self._scope | moods.namespace(mood) | values
+        with _blaming(given, f"`{name}`", known=names):
+            try:
+                strategy = eval(self._code[name], names)
+                return draw(strategy) if isinstance(strategy, st.SearchStrategy) else strategy
+            except errors.InvalidArgument as error:  # such as an index into a list that came out empty
+                self._reject(given, f"`{name}` can hardly ever be drawn ({error})")
+
+    def _reject(self, snippet: Snippet, reason: str) -> None:
+        self._rejections.append((snippet, reason))
+        hypothesis.reject()
+
+    def _input(self, values: dict[str, Any]) -> Input:
+        parameters = {parameter.name for parameter in self._main.parameters} if self._main else set()
+        world = {name: value for name, value in values.items() if name not in parameters}
+        files = tuple((name, _lines(text)) for name, text in world.get("files", {}).items())
+        if not all(is_file_name(name) for name, _ in files):
+            raise ValueError("`files` needs plain file names, without a folder")
+        argv = tuple(map(str, world.get("argv", ())))
+        return Input(self._call(values), _lines(world.get("stdin", ())), argv, files)
+
+    def _call(self, values: dict[str, Any]) -> str:
+        if self._test.call:
+            return self._speller.fill_in(self._test.call.text, values)
+        if not self._main:
+            return ""
+        arguments, by_name = [], False
+        for parameter in self._main.parameters:
+            by_name |= parameter.keyword_only or parameter.name not in values
+            if parameter.name in values:
+                source = self._speller.spell(values[parameter.name])
+                arguments.append(f"{parameter.name}={source}" if by_name else source)
+        return f"{self._main.name}({', '.join(arguments)})"
+
+
+def _lines(value: Any) -> str:
+    """Text as it is, and anything else one item a line."""
+    if isinstance(value, str):
+        return value if value.endswith("\n") else value + "\n"
+    return "".join(f"{item}\n" for item in (value if isinstance(value, list | tuple) else [value]))
+
+
+def _names(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*(_names(c) for c in code.co_consts if isinstance(c, CodeType)))
+
+
+@contextmanager
+def _blaming(snippet: Snippet, what: str, fix: str = "correct it", known: Any = ()) -> Iterator[None]:
+    try:
+        yield
+    except (errors.UnsatisfiedAssumption, AuthoringError):
+        raise
+    except (Exception, SystemExit) as error:
+        if isinstance(error, NameError):
+            near = get_close_matches(error.name or "", list(known), 1)
+            fix = f"did you mean `{near[0]}`?" if near else "a name must be a strategy, or be drawn above"
+        raise AuthoringError(
+            [snippet.problem(f"{what} raised {type(error).__name__}: {error}; {fix}")]
+        ) from None
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+@contextmanager
+def _no_traces() -> Iterator[None]:
+    """Keeps hypothesis from writing `.hypothesis/` in the current folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        configuration.set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(None)

@@ -1,0 +1,115 @@
+"""All that grading an exercise needs, as plain data."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from grader.exercise.model import Text
+from grader.outcome.compare import Rules
+from grader.sandbox.process import Call
+from grader.sandbox.program import Setting
+from grader.sandbox.protocol import Outcome
+from grader.snippet import Snippet
+
+Position = Literal["first", "middle", "last"]
+
+
+class Input(Struct, frozen=True, order=True):
+    call: str = ""  # empty for a program
+    stdin: str = ""
+    argv: tuple[str, ...] = ()
+    files: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def size(self) -> int:
+        return (
+            len(self.call) + len(self.stdin) + sum(map(len, self.argv)) + sum(len(t) for _, t in self.files)
+        )
+
+
+class Check(Struct, frozen=True, array_like=True, gc=False):
+    """One input and its right outcome."""
+
+    source: str
+    call: Call
+    expected: Outcome
+    tests: tuple[int, ...] = ()  # none for an example that no test has
+    traits: int = 0  # bits, by `traits.NAMES`
+    any_value: bool = False  # a step of a script that is there for its effect
+
+
+class Group(Struct, frozen=True):
+    """Checks that share their rules and a process. They run in order, smallest first and hidden ones last."""
+
+    rules: Rules
+    seconds: float
+    scored: bool
+    own_time_limit: bool
+    start: int
+    first_hidden: int
+    end: int
+
+
+class Test(Struct, frozen=True):
+    name: Text | None
+    points: float
+    hint: Text | None
+
+
+class Mistake(Struct, frozen=True):
+    id: str
+    hint: Text
+    failures: dict[int, Outcome]  # by the index of the check
+
+
+class Probe(Struct, frozen=True):
+    """An input, and the same with the items at one position changed. It shows what a solution ignores."""
+
+    check: int
+    position: Position
+    call: Call
+    matters: bool  # to the reference
+
+
+class Clues(Struct, frozen=True):
+    """What only a failing submission needs."""
+
+    mistakes: list[Mistake]
+    probes: list[Probe]
+
+
+class Checker(Struct, frozen=True):
+    """An exercise's `check` function, wrapped into a program."""
+
+    code: Snippet
+    names: tuple[str, ...]
+    call: bytes | None  # None if each check's own call supplies the arguments
+
+
+class Suite(Struct, frozen=True, kw_only=True):
+    id: str
+    title: Text
+    description: Text | None
+    header: str
+    parameters: tuple[str, ...]
+    file: str | None
+    setting: Setting
+    forbid: tuple[str, ...]
+    require: tuple[str, ...]
+    checker: Checker | None
+    tests: list[Test]
+    groups: list[Group]
+    checks: list[Check]
+    examples: list[int]
+    fingerprint: str = ""
+    packed_clues: bytes = b""
+
+    def clues(self) -> Clues:
+        return msgspec.msgpack.decode(self.packed_clues, type=Clues)
+
+    def group_of(self, check: int) -> Group:
+        return next(group for group in self.groups if check < group.end)
+
+    def is_hidden(self, check: int) -> bool:
+        return check >= self.group_of(check).first_hidden

@@ -1,0 +1,58 @@
+"""Variants of a few inputs, which show whether a submission ignores part of a list."""
+
+from random import Random
+from typing import Any, get_args
+
+from grader.errors import AuthoringError
+from grader.suite.calls import arguments
+from grader.suite.model import Input, Position, Probe, Suite
+from grader.suite.oracle import differs
+from grader.suite.reference import Reference
+
+_BASES = 30
+_LENGTHS = range(3, 12)
+
+
+def make_probes(suite: Suite, reference: Reference) -> list[Probe]:
+    group = suite.groups[0]
+    bases = {}
+    for index in range(group.first_hidden):
+        check = suite.checks[index]
+        if len(check.source) < 200 and not (check.expected.raised or check.call[2]):
+            given = arguments(check.source) or []
+            lengths = [len(argument) for argument in given if isinstance(argument, list | str)]
+            if lengths and all(length in _LENGTHS for length in lengths):
+                bases[index] = given
+    rng = Random(0)
+    variants = [
+        (index, position, _vary(bases[index], rng.choice(list(bases.values())), position, rng))
+        for index in rng.sample(list(bases), min(_BASES, len(bases)))
+        for position in get_args(Position)
+    ]
+    inputs = [
+        Input(f"{suite.checks[i].source.partition('(')[0]}({repr(given)[1:-1]})") for i, _, given in variants
+    ]
+    try:
+        answers = reference.answer(inputs, [False] * len(inputs))
+    except AuthoringError:  # a variant may break a precondition
+        return []
+    return [
+        Probe(
+            index,
+            position,
+            (*answer.call[:2], None),
+            bool(differs(suite.checks[index], answer.expected, group.rules)),
+        )
+        for (index, position, _), answer in zip(variants, answers, strict=True)
+        if not answer.expected.raised and answer.source != suite.checks[index].source
+    ]
+
+
+def _vary(given: list[Any], donor: list[Any], position: Position, rng: Random) -> list[Any]:
+    varied = list(given)
+    for number, (items, others) in enumerate(zip(given, donor, strict=False)):
+        if isinstance(items, list | str) and type(others) is type(items):
+            at = {"first": 0, "middle": rng.randrange(1, len(items) - 1), "last": len(items) - 1}[position]
+            pick = rng.randrange(len(others))
+            varied[number] = items[:at] + others[pick : pick + 1] + items[at + 1 :]  # type: ignore[operator]
+    return varied

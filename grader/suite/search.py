@@ -1,0 +1,112 @@
+"""A live search, on inputs beyond the suite, for one where some code differs from the reference."""
+
+import time
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec import structs
+
+from grader.config import Limits
+from grader.errors import AuthoringError
+from grader.exercise.model import Exercise
+from grader.outcome.compare import Rules
+from grader.sandbox.process import Stopped
+from grader.sandbox.program import Program
+from grader.sandbox.servers import Sandbox
+from grader.suite.calls import steps
+from grader.suite.drawing import Drawer
+from grader.suite.model import Check, Group, Input, Suite
+from grader.suite.oracle import Oracle
+from grader.suite.reference import Reference
+
+_SHRINK_SECONDS = 2
+
+
+class Finding(NamedTuple):
+    check: Check
+    rules: Rules
+
+
+class _Pool(NamedTuple):
+    drawer: Drawer
+    group: Group
+    draws: int
+    checks: list[tuple[Input, Check]]
+
+
+class Search:
+    """Draws `count` inputs once, spread over the tests, and tries them on any number of programs."""
+
+    def __init__(
+        self, exercise: Exercise, suite: Suite, sandbox: Sandbox, limits: Limits, count: int, seed: str
+    ):
+        self._exercise = exercise
+        self._suite = suite
+        self._reference = Reference(exercise, sandbox, limits)
+        self._oracle = Oracle(suite, sandbox, limits)
+        self._count = count
+        self._seed = seed
+
+    @property
+    def size(self) -> int:
+        return sum(len(pool.checks) for pool in self._pools)
+
+    def find(self, program: Program) -> Finding | None:
+        for pool in self._pools:
+            if wrong := self._wrong(program, pool.checks, pool.group):
+                return Finding(self._shrink(program, pool, wrong), pool.group.rules)
+        return None
+
+    @cached_property
+    def _pools(self) -> list[_Pool]:
+        suite = self._suite
+        sizes: dict[int, int] = {}
+        groups: dict[int, Group] = {}
+        for index, check in enumerate(suite.checks):
+            group = suite.group_of(index)
+            for test in check.tests:
+                if self._exercise.tests[test].is_drawn and group.scored and not group.own_time_limit:
+                    sizes[test], groups[test] = sizes.get(test, 0) + 1, group
+        pools = []
+        for test, size in sorted(sizes.items()):
+            drawer = Drawer(self._exercise, self._exercise.tests[test])
+            count = -(-self._count * size // sum(sizes.values()))
+            pools.append(
+                _Pool(drawer, groups[test], count, list(self._answer(drawer.sample(count, self._seed))))
+            )
+        return pools
+
+    def _answer(self, inputs: list[Input]) -> Iterator[tuple[Input, Check]]:
+        """Leaves out the inputs that the reference has no proper answer to."""
+        scripts = [(given, step) for given in inputs for step in steps(given)]
+        watched = self._exercise.arguments in ("unchanged", "changed")
+        checks = self._reference.answer([step for _, step in scripts], [watched] * len(scripts))
+        for (given, step), check in zip(scripts, checks, strict=True):
+            if not self._reference.complaint(check):
+                midway = step != steps(given)[-1]
+                yield given, structs.replace(check, any_value=midway and check.expected.value is None)
+
+    def _wrong(self, program: Program, pairs: list[tuple[Input, Check]], group: Group) -> dict[Input, Check]:
+        checks = [check for _, check in pairs]
+        try:
+            outcomes = program.run(self._suite.setting, group.seconds, [check.call for check in checks])
+        except Stopped as stop:
+            return dict(pairs[stop.step : stop.step + 1] if stop.step >= 0 else [])
+        return dict(pairs[index] for index in reversed(self._oracle.wrong(checks, outcomes, group.rules)))
+
+    def _shrink(self, program: Program, pool: _Pool, wrong: dict[Input, Check]) -> Check:
+        tried = {given for given, _ in pool.checks}
+        deadline = time.monotonic() + _SHRINK_SECONDS
+
+        def is_wrong(given: Input) -> bool:
+            if given not in tried and time.monotonic() < deadline:
+                tried.add(given)
+                try:
+                    wrong.update(self._wrong(program, list(self._answer([given])), pool.group))
+                except AuthoringError:  # the reference itself does not finish
+                    return False
+            return given in wrong
+
+        pool.drawer.shrink(is_wrong, pool.draws, self._seed)
+        return wrong[min(wrong, key=lambda given: (given.size, given))]

@@ -1,0 +1,71 @@
+"""Draws an exercise's inputs in a clean process, so that the same seed always gives the same ones."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import msgspec
+
+from grader.errors import AuthoringError, Problem, SandboxError
+from grader.exercise.model import Exercise
+from grader.suite.model import Input
+
+_Job = tuple[Exercise, int, float]
+_Drawn = tuple[list[Input], list[Problem]]
+_START = "import sys; sys.path[:] = sys.argv[1:]; from grader.suite.worker import serve; serve()"
+
+
+def draw_inputs(exercise: Exercise, seed: int, seconds: float) -> list[list[Input]]:
+    """For each test. `seconds` is the most that one input may take."""
+    kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "TMPDIR") if name in os.environ}
+    # The first path is the folder of the caller's script or the current one, where a submission may lie.
+    paths = [
+        *sys.path[0 if sys.flags.safe_path else 1 :],
+        os.path.dirname(os.path.dirname(os.path.dirname(__file__))),
+    ]
+    worker = subprocess.run(
+        [sys.executable, "-P", "-s", "-c", _START, *filter(None, paths)],
+        input=msgspec.json.encode((exercise, seed, seconds)),
+        capture_output=True,
+        env={"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **kept},
+        cwd="/",
+    )
+    drawn = [msgspec.json.decode(line, type=_Drawn) for line in worker.stdout.splitlines()]
+    problems = [problem for _, found in drawn for problem in found]
+    if worker.returncode == -signal.SIGALRM:
+        message = (
+            f"drawing one input took over {seconds:g} s; look for an endless loop here or in the prelude"
+        )
+        problems.append(exercise.anchor(exercise.tests[len(drawn)]).problem(message))
+    elif worker.returncode:
+        raise SandboxError(f"drawing inputs failed:\n{worker.stderr.decode(errors='replace')}")
+    if problems:
+        raise AuthoringError(problems)
+    return [inputs for inputs, _ in drawn]
+
+
+def serve() -> None:
+    from grader.suite.drawing import DEFAULT_INPUTS, Drawer
+
+    exercise, seed, seconds = msgspec.json.decode(sys.stdin.buffer.read(), type=_Job)
+
+    def restart_timer() -> None:
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+
+    # Hypothesis mixes the constants of loaded modules outside site-packages into its draws,
+    # so with ours in view a checkout and a wheel would build different suites.
+    for name in [name for name in sys.modules if name.partition(".")[0] == "grader"]:
+        del sys.modules[name]
+
+    for test in exercise.tests:
+        restart_timer()
+        drawn: _Drawn = [], []
+        try:
+            if test.is_drawn:
+                drawer = Drawer(exercise, test, restart_timer)
+                drawn = drawer.sample(test.inputs or DEFAULT_INPUTS, f"{seed} {drawer.identity}"), []
+        except AuthoringError as error:
+            drawn = [], error.problems
+        sys.stdout.buffer.write(msgspec.json.encode(drawn) + b"\n")
+        sys.stdout.buffer.flush()

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from grader import files
 from grader.config import Language, load_config
-from grader.judge.judge import judge
+from grader.judge.judge import Judge
 from grader.judge.result import Result
 from grader.report import Format, render
 from grader.sandbox.servers import Sandbox
@@ -51,7 +51,7 @@ class Grader:
         submission = read_submission(
             Path(path) if isinstance(path, str | PathLike) else path, self.config.limits
         )
-        return judge(submission, self.assignment, self.config, self.sandbox, reveal=reveal, explore=explore)
+        return Judge(self.assignment, self.config, self.sandbox, reveal, explore).judge(submission)
 
     def render(self, result: Result, format: Format = "text", *, colour: bool = False) -> str:
         return render(result, format, self.assignment, colour=colour)

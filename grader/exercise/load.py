@@ -10,12 +10,11 @@ from msgspec import structs
 from grader import yamlfile
 from grader.errors import AuthoringError, Problem
 from grader.exercise.folder import ExerciseFile
-from grader.exercise.model import Exercise, Test
+from grader.exercise.model import CHECK_NAMES, Exercise, Test
 from grader.exercise.signature import Definition, definitions
 from grader.snippet import Code
 
 WORLD_NAMES = ("stdin", "argv", "files")  # in `given`, these go to the program instead of to a parameter
-CHECK_NAMES = ("result", "expected", "printed", "stdin")
 
 
 def load_exercise(file: ExerciseFile) -> Exercise:

@@ -10,6 +10,7 @@ from grader.snippet import Code, Expression, Snippet, Verbatim
 Text = str | dict[Language, str]
 Tolerance = Annotated[float, Meta(ge=0, le=1e100)]
 MAX_INPUTS = 10_000
+CHECK_NAMES = ("result", "expected", "printed", "stdin")  # what `check` can ask for, besides the arguments
 
 
 def _doc(description: str) -> Meta:

@@ -28,8 +28,8 @@ class Witness:
 
     def __init__(self, suite: Suite, source: Source, program: Program, oracle: Oracle) -> None:
         self._suite = suite
-        self._source = source
-        self._program = program
+        self.source = source
+        self.program = program
         self._oracle = oracle
 
     def counterexample(self, attempt: Attempt, index: int) -> Counterexample:
@@ -42,23 +42,23 @@ class Witness:
         for earlier in dict.fromkeys([index, *shown[-1:], *results[-3:], *results[:3]]):
             if replayed := self.replay([self._suite.checks[earlier], check], group.rules, group.seconds):
                 return structs.replace(replayed, after=_short(self._suite.checks[earlier].source) or "...")
-        in_the_run = self._describe(check, attempt.outcomes[index], attempt.failures[index], group.rules)
+        in_the_run = self.describe(check, attempt.outcomes[index], attempt.failures[index], group.rules)
         return structs.replace(in_the_run, after="")
 
     def replay(self, checks: list[Check], rules: Rules, seconds: float) -> Counterexample | None:
         """None unless the last check fails."""
         with suppress(Stopped, Unloadable):
-            *_, outcome = self._program.run(
+            *_, outcome = self.program.run(
                 self._suite.setting, seconds, [c.call for c in checks], detail=True
             )
-            for aspect in self._oracle.wrong(checks[-1:], [outcome], rules).values():
-                return self._describe(checks[-1], outcome, aspect, rules)
+            for aspect in self._oracle.wrong(self._suite, checks[-1:], [outcome], rules).values():
+                return self.describe(checks[-1], outcome, aspect, rules)
         return None
 
     def stopped(self, stop: Stop, reveal: bool) -> tuple[Note, Counterexample | None]:
         if self._suite.is_hidden(stop.check) and not reveal:  # even the line could spell out an input
             return Note(stop.how.reason), None
-        note = Note(stop.how.reason, place=place(self._source, Spot(stop.how.line)))
+        note = Note(stop.how.reason, place=place(self.source, Spot(stop.how.line)))
         return note, self.unfinished(
             self._suite.checks[stop.check], self._suite.group_of(stop.check).rules, stop.how.printed
         )
@@ -66,13 +66,13 @@ class Witness:
     def unfinished(self, check: Check, rules: Rules, printed: str = "") -> Counterexample:
         aspect: Aspect = "printed" if rules.printed and check.expected.value is None else "value"
         return structs.replace(
-            self._describe(check, Outcome(printed=printed), aspect, rules),
+            self.describe(check, Outcome(printed=printed), aspect, rules),
             actual=None,
             differing=None,
             printed=printed[:_PRINTED_LENGTH],
         )
 
-    def _describe(self, check: Check, outcome: Outcome, aspect: Aspect, rules: Rules) -> Counterexample:
+    def describe(self, check: Check, outcome: Outcome, aspect: Aspect, rules: Rules) -> Counterexample:
         stdin, argv, files = check.call[2] or ("", (), {})
         if (
             aspect == "raised"
@@ -88,7 +88,7 @@ class Witness:
             actual=_text(outcome, aspect, file),
             aspect=aspect,
             expects_exception=bool(check.expected.raised) and aspect in ("raised", "value"),
-            error=error(self._source, outcome.raised)
+            error=error(self.source, outcome.raised)
             if outcome.raised and aspect in ("raised", "printed")
             else None,
             printed="" if aspect == "printed" else outcome.printed[:_PRINTED_LENGTH],

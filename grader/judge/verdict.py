@@ -1,22 +1,20 @@
-"""One file on one exercise."""
+"""From how a program did on one suite to that exercise's result."""
 
 from hashlib import sha256
+from itertools import islice
 
 from msgspec import structs
 
 from grader.config import Language
 from grader.exercise.model import in_language
 from grader.judge import evidence, score
-from grader.judge.attempt import Attempt, attempt_scored, is_ended
+from grader.judge.attempt import Attempt
 from grader.judge.causes import diagnose
 from grader.judge.result import Cause, ExerciseResult, Note, Status, TestResult, Tip
 from grader.outcome.compare import same
-from grader.outcome.values import parts, show
-from grader.sandbox.program import Program, Unloadable
+from grader.outcome.values import kind, parts, show
 from grader.sandbox.protocol import Loaded, Outcome, Spot, Tagged
-from grader.submission import Source
 from grader.suite.model import Check, Suite
-from grader.suite.oracle import Oracle
 
 _REVEALED = 5
 
@@ -34,81 +32,72 @@ def unearned(suite: Suite, language: Language, status: Status, *problems: Note) 
 
 
 class Verdict:
-    def __init__(
-        self, suite: Suite, source: Source, program: Program, oracle: Oracle, language: Language, reveal: bool
-    ) -> None:
-        self._suite = suite
-        self._source = source
-        self._program = program
-        self._oracle = oracle
+    def __init__(self, attempt: Attempt, witness: evidence.Witness, language: Language, reveal: bool) -> None:
+        self._attempt = attempt
+        self._suite = attempt.suite
+        self._witness = witness
         self._language: Language = language
         self._reveal = reveal
-        self.witness = evidence.Witness(suite, source, program, oracle)
-        self.loaded: Loaded | None = None
 
     def reach(self, names_in_use: set[str]) -> ExerciseResult:
         """`names_in_use` are those of all exercises, which cannot be a misspelling of this one's."""
-        try:
-            attempt = attempt_scored(self._suite, self._program, self._oracle)
-            self.loaded = attempt.loaded
-            if attempt.loaded and attempt.loaded.missing:
-                return self._absent(attempt.loaded, names_in_use)
-            if is_ended(self._suite, attempt):
-                return self._stopped(attempt, self._unearned("error"))
-            if violations := self._violations():
-                return structs.replace(self._unearned("failed", *violations), checks=len(attempt.outcomes))
-            return self._scored(attempt)
-        except Unloadable:
-            return self._unearned("error", Note("unloadable"))
+        attempt = self._attempt
+        if attempt.loaded and attempt.missing:
+            return self._absent(attempt.missing[0], attempt.loaded, names_in_use)
+        if attempt.is_ended:
+            return self._stopped(self._unearned("error"))
+        if violations := self._violations():
+            return structs.replace(self._unearned("failed", *violations), checks=len(attempt.outcomes))
+        return self._scored()
 
     def _unearned(self, status: Status, *problems: Note) -> ExerciseResult:
         return unearned(self._suite, self._language, status, *problems)
 
-    def _absent(self, loaded: Loaded, names_in_use: set[str]) -> ExerciseResult:
+    def _absent(self, name: str, loaded: Loaded, names_in_use: set[str]) -> ExerciseResult:
         from difflib import get_close_matches
 
-        name = loaded.missing[0] if loaded.missing[0] in self._suite.setting.names else ""
-        if broken := loaded.broken.get(loaded.missing[0]):
-            return self._unearned("error", Note("error", name, error=evidence.error(self._source, broken)))
-        result = self._unearned("missing", Note("missing", name))
+        if broken := loaded.broken.get(name):
+            error = evidence.error(self._witness.source, broken)
+            return self._unearned(
+                "error", Note("error", name if self._suite.setting.names else "", error=error)
+            )
         spellings = {other.lower(): other for other in loaded.functions if other not in names_in_use}
-        near = get_close_matches(name.lower(), spellings, 1, 0.65) or [
-            s for s in spellings if name.lower() in s.split("_")
-        ]
+        near = get_close_matches(name.lower(), spellings, 1, 0.65)
+        near += [spelling for spelling in spellings if name.lower() in spelling.split("_")]
         causes = [Cause("wrong-name", details={"found": spellings[near[0]], "wanted": name})] if near else []
+        result = self._unearned("missing", Note("missing", name))
         return structs.replace(result, causes=causes, mistakes=[cause.id for cause in causes])
 
     def _violations(self) -> list[Note]:
-        if not (self._suite.forbid or self._suite.require):
+        suite, source = self._suite, self._witness.source
+        if not (suite.forbid or suite.require):
             return []
-        uses = self._program.inspect(self._suite.setting).uses
-        forbidden = [word for word in self._suite.forbid if word in uses]
-        return [
-            Note("forbidden", word, evidence.place(self._source, Spot(uses[word]))) for word in forbidden
-        ] + [Note("required", word) for word in self._suite.require if word not in uses]
+        uses = self._witness.program.inspect(suite.setting).uses
+        notes = [
+            Note("forbidden", w, evidence.place(source, Spot(uses[w]))) for w in suite.forbid if w in uses
+        ]
+        return notes + [Note("required", word) for word in suite.require if word not in uses]
 
-    def _stopped(self, attempt: Attempt, result: ExerciseResult) -> ExerciseResult:
-        stop = attempt.stops[-1]
-        note, counterexample = self.witness.stopped(stop, self._reveal)
-        tests = result.tests
-        if not counterexample:
-            culprit = self._suite.checks[stop.check].tests[0]
-            tests = tests or [self._test(culprit, passed=False, first=True)]
+    def _stopped(self, result: ExerciseResult) -> ExerciseResult:
+        stop = self._attempt.stops[-1]
+        note, counterexample = self._witness.stopped(stop, self._reveal)
+        culprits = () if counterexample else self._suite.checks[stop.check].tests[:1]
         return structs.replace(
             result,
             status="timeout" if note.kind == "timeout" else "error",
             checks=0,
             problems=[note],
             counterexample=counterexample,
-            tests=tests,
+            tests=result.tests or [self._test(number, passed=False, first=True) for number in culprits],
             behaviour=note.kind,
         )
 
-    def _scored(self, attempt: Attempt) -> ExerciseResult:
-        suite = self._suite
+    def _scored(self) -> ExerciseResult:
+        suite, attempt = self._suite, self._attempt
         lost = score.lost_tests(suite, attempt)
         shown = [index for index in attempt.failures if not suite.is_hidden(index)]
-        first = min(shown, key=lambda index: _rank(suite.checks[index]), default=None)
+        smallest = shown[:20] + [index for index in shown if not suite.checks[index].expected.raised][:20]
+        first = min(smallest, key=lambda index: _rank(suite.checks[index]), default=None)
         failing = [*attempt.failures, *(stop.check for stop in attempt.stops)]
         focus = suite.checks[failing[0] if first is None else first].tests[:1] if failing else ()
         scored = [number for number, test in enumerate(suite.tests) if test.points]
@@ -117,84 +106,77 @@ class Verdict:
             score=score.total(suite.tests[number].points for number in scored if number not in lost),
             checks=len(attempt.outcomes),
             tests=[self._test(number, number not in lost, number in focus) for number in scored],
-            tips=self._tips(attempt, thorough=not lost),
+            tips=self._style_tips() + ([] if lost else self._unscored_tips()),
         )
         if attempt.failures:
-            return self._diagnosed(attempt, result, shown, first)
-        return self._stopped(attempt, result) if attempt.stops else result
+            return self._diagnosed(result, shown, first)
+        return self._stopped(result) if attempt.stops else result
 
-    def _diagnosed(
-        self, attempt: Attempt, result: ExerciseResult, shown: list[int], first: int | None
-    ) -> ExerciseResult:
-        counterexample = None if first is None else self.witness.counterexample(attempt, first)
-        causes = diagnose(self._suite, self._program, attempt, first, counterexample, self._language)
+    def _diagnosed(self, result: ExerciseResult, shown: list[int], first: int | None) -> ExerciseResult:
+        attempt, witness = self._attempt, self._witness
+        counterexample = None if first is None else witness.counterexample(attempt, first)
+        causes = diagnose(self._suite, witness.program, attempt, first, counterexample, self._language)
         hidden = [index for index in attempt.failures if self._reveal and self._suite.is_hidden(index)]
-        manner = (shown, [_gist(attempt.outcomes[index]) for index in shown[:40]])
+        manner = (shown, [_gist(attempt.outcomes[index]) for index in shown[:20]])
         return structs.replace(
             result,
             counterexample=counterexample,
             causes=causes,
             mistakes=[cause.id for cause in causes],
-            revealed=[self.witness.counterexample(attempt, index) for index in hidden[:_REVEALED]],
+            revealed=[witness.counterexample(attempt, index) for index in hidden[:_REVEALED]],
             behaviour=sha256(repr(manner).encode()).hexdigest()[:12],
         )
 
     def _test(self, number: int, passed: bool, first: bool) -> TestResult:
         test = self._suite.tests[number]
         name = in_language(test.name, self._language) or f"Test {number + 1}"
-        return TestResult(
-            name, passed, score.total([test.points]), in_language(test.hint, self._language) if first else ""
-        )
+        hint = in_language(test.hint, self._language) if first else ""
+        return TestResult(name, passed, score.total([test.points]), hint)
 
-    def _tips(self, attempt: Attempt, thorough: bool) -> list[Tip]:
-        suite, tips = self._suite, []
-        rules = suite.groups[0].rules
-        right = [
-            (suite.checks[index].expected, outcome)
-            for index, outcome in attempt.outcomes.items()
-            if outcome != suite.checks[index].expected
-            and index not in attempt.failures
-            and not suite.is_hidden(index)
-        ]
-        strict = rules._replace(list_for_tuple=False)
-        if rules.list_for_tuple and any(
-            same(e.value, a.value, rules) and not same(e.value, a.value, strict) for e, a in right[:50]
-        ):
+    def _style_tips(self) -> list[Tip]:
+        suite, attempt, tips = self._suite, self._attempt, []
+        group = suite.groups[0]
+
+        def passing(indexes: list[int]) -> list[tuple[Outcome, Outcome]]:
+            right = (i for i in indexes if i < group.first_hidden and i not in attempt.failures)
+            return [(suite.checks[index].expected, attempt.outcomes[index]) for index in right]
+
+        strict = group.rules._replace(list_for_tuple=False)
+        sample = passing(list(islice(attempt.outcomes, 30))) if group.rules.list_for_tuple else []
+        if any(same(e.value, a.value, group.rules) and not same(e.value, a.value, strict) for e, a in sample):
             tips.append(Tip(Cause("list-accepted")))
-        if any(actual.changed and not expected.changed for expected, actual in right):
+        changed = passing([index for index, outcome in attempt.outcomes.items() if outcome.changed])
+        if any(not expected.changed for expected, _ in changed):
             tips.append(Tip(Cause("changes-arguments")))
-        for group in suite.groups if thorough else ():
-            if not group.scored:
-                extra = Attempt()
-                extra.run(suite, group, self._program, self._oracle)
-                for number, index in {
-                    t: i for i in reversed(extra.failures) for t in suite.checks[i].tests
-                }.items():
-                    test = self._test(number, passed=False, first=True)
-                    example = None if suite.is_hidden(index) else self.witness.counterexample(extra, index)
-                    tips.append(Tip(Cause("unscored-test", test.hint, {"name": test.name}), example))
+        return tips
+
+    def _unscored_tips(self) -> list[Tip]:
+        suite, unscored, tips = self._suite, self._attempt.unscored, []
+        for number, index in {n: i for i in reversed(unscored) for n in suite.checks[i].tests}.items():
+            test = self._test(number, passed=False, first=True)
+            example = self._witness.describe(
+                suite.checks[index], *unscored[index], suite.group_of(index).rules
+            )
+            cause = Cause("unscored-test", test.hint, {"name": test.name})
+            tips.append(Tip(cause, None if suite.is_hidden(index) else example))
         return tips
 
 
 def _rank(check: Check) -> tuple[bool, int, bool]:
     """A wrong result before a missing exception, then the smallest, then one whose answer is not just 0."""
     size = len(check.source) + (len(repr(check.call[2])) if check.call[2] else 0)
-    return (
-        bool(check.expected.raised),
-        size,
-        not any(isinstance(part, int | float | str) and part for part in parts(check.expected.value)),
-    )
+    dull = not any(isinstance(part, int | float | str) and part for part in parts(check.expected.value))
+    return bool(check.expected.raised), size, dull
 
 
 def _gist(outcome: Outcome) -> object:
     """An outcome without what varies between equal solutions: messages and the last digits."""
     if outcome.raised:
         return outcome.raised.name
-    return [
-        f"{part + 0.0:.6g}"
-        if isinstance(part, int | float) and abs(part) < 1e15
-        else part.kind
-        if isinstance(part, Tagged) and part.kind != "bool"
-        else show(part, 50)
-        for part, _ in zip(parts(outcome.value), range(50), strict=False)
-    ]
+    gist = []
+    for part in islice(parts(outcome.value), 50):
+        if isinstance(part, int | float) and abs(part) < 1e15:
+            gist.append(f"{part + 0.0:.6g}")
+        else:
+            gist.append(kind(part) if isinstance(part, Tagged) and part.items else show(part, 50))
+    return gist

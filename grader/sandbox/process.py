@@ -41,7 +41,7 @@ class PreludeError(SandboxError):
 
 
 class Process:
-    """A confined child. `seconds` is its budget for all calls together."""
+    """A confined child. `seconds` is the most that its runs will be given together."""
 
     def __init__(self, server: Server, limits: Limits, seconds: float) -> None:
         self._server = server
@@ -51,7 +51,6 @@ class Process:
         self._channel.settimeout(TICK)
         self._received = bytearray()
         self._alive = True
-        self._watch: Watch | None = None
         self.seconds_claimed = 0.0  # the child's own word, so of use for trusted code only
 
     def __enter__(self) -> Self:
@@ -72,7 +71,7 @@ class Process:
             "cpu_seconds": int(2 * (limits.author_seconds + limits.load_seconds + self._seconds)) + 10,
         }
         try:
-            reply = self._exchange("prepare", request, self._new_watch(limits.author_seconds))
+            reply = self._exchange("prepare", request, limits.author_seconds)
         except Stopped as stop:
             raise PreludeError(f"the prelude did not finish ({stop.reason})") from None
         if not isinstance(reply, Ready):
@@ -82,18 +81,15 @@ class Process:
             raise SandboxError(f"the sandbox cannot confine a process: {message}")
 
     def inspect(self, **request: object) -> Inspected:
-        watch = self._new_watch(self._limits.author_seconds)
-        return self._expect(Inspected, self._exchange("inspect", request, watch))
+        return self._expect(Inspected, self._exchange("inspect", request, self._limits.author_seconds))
 
     def load(self, **request: object) -> Loaded:
-        watch = self._new_watch(self._limits.load_seconds)
-        return self._expect(Loaded, self._exchange("load", request, watch))
+        return self._expect(Loaded, self._exchange("load", request, self._limits.load_seconds))
 
-    def run(self, calls: Sequence[Call], detail: bool = False) -> list[Outcome]:
+    def run(self, calls: Sequence[Call], seconds: float, detail: bool = False) -> list[Outcome]:
         """With `detail`, an exception comes with its traceback and variables."""
         if not calls:
             return []
-        self._watch = self._watch or self._new_watch(self._seconds)
         limits = self._limits
         request = {
             "calls": calls,
@@ -102,13 +98,14 @@ class Process:
             "detail": detail,
         }
         size = sum(room for _, room, _ in calls) * _BYTES_PER_ROOM + len(calls) * _BYTES_PER_CALL
-        reply = self._expect(Answered, self._exchange("run", request, self._watch, size))
+        reply = self._expect(Answered, self._exchange("run", request, seconds, size))
         if len(reply.outcomes) != len(calls):
             raise self._stop("died")
         self.seconds_claimed += reply.seconds
         return reply.outcomes
 
-    def _exchange(self, name: str, request: object, watch: Watch, size: int = 0) -> protocol.Reply | None:
+    def _exchange(self, name: str, request: object, seconds: float, size: int = 0) -> protocol.Reply | None:
+        watch = Watch(self._pid, self._server.scratch, self._limits, seconds)
         unsent = memoryview(wire.pack((name, request)))
         while len(self._received) <= size + _BYTES_PER_REPLY:
             if reason := watch.exceeded():
@@ -162,6 +159,3 @@ class Process:
         self._alive = False
         with self._channel:
             return self._server.reap()
-
-    def _new_watch(self, seconds: float) -> Watch:
-        return Watch(self._pid, self._server.scratch, self._limits, seconds)

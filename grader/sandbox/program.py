@@ -43,7 +43,7 @@ class Program:
 
     @contextmanager
     def start(self, setting: Setting, seconds: float) -> Iterator[tuple[Process, Loaded]]:
-        """A fresh process with the program loaded, and `seconds` for its calls."""
+        """A fresh process with the program loaded, for calls of at most `seconds` in all."""
         while len(self.cuts) < _MAX_CUTS and all(cut.step for cut in self.cuts):
             with self._prepared(setting, seconds) as process:
                 try:
@@ -64,7 +64,7 @@ class Program:
         self, setting: Setting, seconds: float, calls: Sequence[Call], detail: bool = False
     ) -> list[Outcome]:
         with self.start(setting, seconds) as (process, _):
-            return process.run(calls, detail)
+            return process.run(calls, seconds, detail)
 
     def inspect(self, setting: Setting) -> Inspected:
         """Read by a process that runs none of the program, so the answer cannot be forged."""

@@ -16,8 +16,9 @@ from grader.outcome.values import parts
 from grader.sandbox.protocol import Outcome
 from grader.sandbox.servers import Sandbox
 from grader.suite.calls import arguments
+from grader.suite.checker import wrap_check
 from grader.suite.model import Check, Clues, Group, Input, Mistake, Suite, Test
-from grader.suite.oracle import Oracle, wrap_check
+from grader.suite.oracle import Oracle
 from grader.suite.plan import Entry, Terms, plan
 from grader.suite.probes import make_probes
 from grader.suite.reference import Reference, describe_input
@@ -79,11 +80,13 @@ def build_suite(
         ],
     )
 
-    oracle = Oracle(suite, sandbox, limits)
+    oracle = Oracle(sandbox, limits)
     cases = [
         (case, checks[i], suite.group_of(i).rules) for i, entry in enumerate(entries) for case in entry.cases
     ]
-    _raise_any(iter([*disagreements(exercise, cases, reference, oracle), *_rejected_by_check(suite, oracle)]))
+    _raise_any(
+        iter([*disagreements(exercise, suite, cases, reference, oracle), *_rejected_by_check(suite, oracle)])
+    )
     clues = Clues(list(_mistakes(exercise, suite, reference, oracle)), make_probes(suite, reference))
     return structs.replace(suite, fingerprint=_fingerprint(suite), packed_clues=msgspec.msgpack.encode(clues))
 
@@ -154,7 +157,9 @@ def _on_terms(rules: Rules, exercise: Exercise, terms: Terms) -> Rules:
 
 def _rejected_by_check(suite: Suite, oracle: Oracle) -> Iterator[Problem]:
     checks = [check for check in suite.checks if not check.expected.raised]
-    for check, approved in zip(checks, oracle.approves(checks, [c.expected for c in checks]), strict=False):
+    for check, approved in zip(
+        checks, oracle.approves(suite, checks, [c.expected for c in checks]), strict=False
+    ):
         if suite.checker and not approved:
             where = describe_input(check.source, check.call)
             yield suite.checker.code.problem(f"`check` rejects the reference on {where}; it must return True")
@@ -169,7 +174,7 @@ def _mistakes(exercise: Exercise, suite: Suite, reference: Reference, oracle: Or
                 sources, calls = [check.source for check in checks], [check.call for check in checks]
                 outcomes = reference.run(mistake.code, f"the mistake `{id}`", sources, calls)
                 failures |= {
-                    group.start + i: outcomes[i] for i in oracle.wrong(checks, outcomes, group.rules)
+                    group.start + i: outcomes[i] for i in oracle.wrong(suite, checks, outcomes, group.rules)
                 }
         yield Mistake(id, mistake.hint, failures)
 

@@ -2,6 +2,7 @@
 
 import ast
 import marshal
+from contextlib import suppress
 from typing import Any
 
 from grader.sandbox.inside import wire
@@ -19,11 +20,15 @@ def steps(script: Input) -> list[Input]:
     ]
 
 
-def compile_call(source: str, watched: tuple[str, ...] = ()) -> bytes:
-    """The arguments of the `watched` functions are noted before and after."""
+def compile_call(source: str, names: tuple[str, ...] = (), watch: bool = False) -> bytes:
+    """`names` are the student's functions. With `watch`, their arguments are noted before and after."""
     *before, last = ast.parse(source or f"{wire.PROGRAM}()").body
-    for node in ast.walk(last) if watched else ():
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in watched:
+    match last:
+        case ast.Expr(ast.Call(ast.Name(name), given, [])) if name in names and not (before or watch):
+            with suppress(ValueError, TypeError):  # plain data loads several times faster than code
+                return marshal.dumps((name, [ast.literal_eval(argument) for argument in given]))
+    for node in ast.walk(last) if watch else ():
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names:
             node.args = [a if isinstance(a, ast.Starred) else _noted(a) for a in node.args]
             for keyword in node.keywords:
                 keyword.value = _noted(keyword.value)

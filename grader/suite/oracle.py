@@ -1,6 +1,5 @@
 """Says which outcomes are wrong: by the rules, or by the exercise's own `check` function."""
 
-import ast
 import marshal
 from collections.abc import Sequence
 
@@ -8,50 +7,49 @@ from msgspec import structs
 
 from grader.config import Limits
 from grader.errors import AuthoringError
-from grader.exercise.load import CHECK_NAMES
-from grader.exercise.signature import Definition
+from grader.exercise.model import CHECK_NAMES
 from grader.outcome.compare import Aspect, Rules, difference
 from grader.outcome.values import to_python
 from grader.sandbox.process import Call, Stopped
 from grader.sandbox.program import Program, Unloadable
 from grader.sandbox.protocol import Outcome, Tagged
 from grader.sandbox.servers import Sandbox
-from grader.snippet import Code, Snippet
 from grader.suite.model import Check, Checker, Suite
 
-_VERDICT = "__verdict__"
 _TEACHERS_FAULTS = {"NameError", "ImportError"}  # any other exception is the answer to a malformed result
 
 
 class Oracle:
-    def __init__(self, suite: Suite, sandbox: Sandbox, limits: Limits) -> None:
-        self._suite = suite
+    def __init__(self, sandbox: Sandbox, limits: Limits) -> None:
         self._sandbox = sandbox
         self._limits = limits
 
-    def wrong(self, checks: Sequence[Check], outcomes: Sequence[Outcome], rules: Rules) -> dict[int, Aspect]:
+    def wrong(
+        self, suite: Suite, checks: Sequence[Check], outcomes: Sequence[Outcome], rules: Rules
+    ) -> dict[int, Aspect]:
         """By position in `checks`. Must not be called while a process is running."""
-        wrong: dict[int, Aspect] = {}
-        for index, (check, outcome) in enumerate(zip(checks, outcomes, strict=True)):
-            if outcome != check.expected and (aspect := differs(check, outcome, rules)):
-                wrong[index] = aspect
-        if self._suite.checker:
+        wrong: dict[int, Aspect] = {
+            index: aspect
+            for index, (check, outcome) in enumerate(zip(checks, outcomes, strict=True))
+            if outcome != check.expected and (aspect := differs(check, outcome, rules))
+        }
+        if suite.checker:
             rest = rules._replace(value=False, printed=False)
             doubtful = [index for index in wrong if not checks[index].expected.raised]
             doubtful = [index for index in doubtful if not differs(checks[index], outcomes[index], rest)]
-            verdicts = self.approves([checks[i] for i in doubtful], [outcomes[i] for i in doubtful])
+            verdicts = self.approves(suite, [checks[i] for i in doubtful], [outcomes[i] for i in doubtful])
             for index, approved in zip(doubtful, verdicts, strict=True):
                 if approved:
                     del wrong[index]
         return wrong
 
-    def approves(self, checks: Sequence[Check], outcomes: Sequence[Outcome]) -> list[bool]:
-        checker = self._suite.checker
+    def approves(self, suite: Suite, checks: Sequence[Check], outcomes: Sequence[Outcome]) -> list[bool]:
+        checker = suite.checker
         if not checker or not checks:
             return []
         calls = [_call(checker, check, outcome) for check, outcome in zip(checks, outcomes, strict=True)]
         program = Program(self._sandbox, self._limits, [(1, checker.code.text)])
-        setting = structs.replace(self._suite.setting, names=checker.names)
+        setting = structs.replace(suite.setting, names=checker.names)
         try:
             verdicts = program.run(setting, self._limits.author_seconds, calls)
         except (Stopped, Unloadable):
@@ -67,24 +65,6 @@ class Oracle:
 
 def differs(check: Check, outcome: Outcome, rules: Rules) -> Aspect | None:
     return difference(check.expected, outcome, rules._replace(value=False) if check.any_value else rules)
-
-
-def wrap_check(check: Code, main: Definition | None) -> Checker:
-    """A program with the exercise's signature, which reads the student's outcome from stdin and judges it."""
-    from grader.suite.calls import compile_call
-
-    function = [s for s in check.tree().body if isinstance(s, ast.FunctionDef) and s.name == "check"][-1]
-    wanted = [parameter.arg for parameter in function.args.args]
-    text = f"""{check.text}
-def {_VERDICT}(**arguments):
-    import marshal
-    known = marshal.loads(bytes.fromhex(input())) | arguments
-    return bool(check(*(known[name] for name in {wanted})))
-"""
-    if main and set(wanted) - set(CHECK_NAMES):
-        text += f"{main.header}\n    return {_VERDICT}(**locals())\n"
-        return Checker(Snippet(text, check.file, check.line), (main.name,), None)
-    return Checker(Snippet(text, check.file, check.line), (_VERDICT,), compile_call(f"{_VERDICT}()"))
 
 
 def _call(checker: Checker, check: Check, outcome: Outcome) -> Call:

@@ -48,7 +48,7 @@ class Reference:
         """Checks that still expect whatever the reference did; `complaint` says if that is no answer."""
         calls: list[Call] = [
             (
-                compile_call(given.call, self.setting.names if watch else ()),
+                compile_call(given.call, self.setting.names, watch),
                 self._limits.value_size,
                 (given.stdin, given.argv, dict(given.files)),
             )
@@ -79,7 +79,7 @@ class Reference:
                 ]
                 if problems:
                     raise AuthoringError(problems)
-                outcomes = process.run(calls)
+                outcomes = process.run(calls, self._limits.author_seconds)
                 self.seconds = process.seconds_claimed
                 return outcomes
         except Stopped as stop:

@@ -44,7 +44,7 @@ class Search:
         self._exercise = exercise
         self._suite = suite
         self._reference = Reference(exercise, sandbox, limits)
-        self._oracle = Oracle(suite, sandbox, limits)
+        self._oracle = Oracle(sandbox, limits)
         self._count = count
         self._seed = seed
 
@@ -93,7 +93,9 @@ class Search:
             outcomes = program.run(self._suite.setting, group.seconds, [check.call for check in checks])
         except Stopped as stop:
             return dict(pairs[stop.step : stop.step + 1] if stop.step >= 0 else [])
-        return dict(pairs[index] for index in reversed(self._oracle.wrong(checks, outcomes, group.rules)))
+        return dict(
+            pairs[index] for index in reversed(self._oracle.wrong(self._suite, checks, outcomes, group.rules))
+        )
 
     def _shrink(self, program: Program, pool: _Pool, wrong: dict[Input, Check]) -> Check:
         tried = {given for given, _ in pool.checks}

@@ -10,13 +10,17 @@ from grader.outcome.compare import Rules, same_text
 from grader.outcome.values import kind, show
 from grader.sandbox.protocol import Outcome, Tagged
 from grader.suite.calls import compile_call
-from grader.suite.model import Check
+from grader.suite.model import Check, Suite
 from grader.suite.oracle import Oracle
 from grader.suite.reference import Reference
 
 
 def disagreements(
-    exercise: Exercise, cases: list[tuple[Case, Check, Rules]], reference: Reference, oracle: Oracle
+    exercise: Exercise,
+    suite: Suite,
+    cases: list[tuple[Case, Check, Rules]],
+    reference: Reference,
+    oracle: Oracle,
 ) -> Iterator[Problem]:
     sources = [f"({case.returns.text}\n)" for case, _, _ in cases if case.returns]
     rooms = [check.call[1] for case, check, _ in cases if case.returns]
@@ -32,12 +36,12 @@ def disagreements(
             yield case.returns.problem(
                 f'`returns` is Python, and {written.raised.message}; text needs "quotes"'
             )
-        elif case.returns and oracle.wrong([check], [_with_value(expected, written)], rules):
+        elif case.returns and oracle.wrong(suite, [check], [_with_value(expected, written)], rules):
             yield case.returns.problem(
                 f"`returns` says {show(written.value)}, but the reference {does}; {fix}"
             )
         if case.prints and oracle.wrong(
-            [check], [structs.replace(expected, printed=case.prints.text)], rules
+            suite, [check], [structs.replace(expected, printed=case.prints.text)], rules
         ):
             yield case.prints.problem(
                 f"`prints` differs from the reference's {expected.printed[:300]!r}; {fix}"

@@ -4,11 +4,16 @@ import marshal
 import os
 import random
 import sys
+from types import CodeType
 
 from . import wire
 from .console import Console
 from .raised import describe
 from .values import Encoder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 World = tuple[str, tuple[str, ...], dict[str, str]]
 _MAX_FILES = 20
@@ -17,7 +22,7 @@ _MAX_FILES = 20
 class Caller:
     def __init__(
         self,
-        scope: dict[str, object],
+        scope: "dict[str, Any]",
         console: Console,
         scratch: str,
         reseed: bool,
@@ -37,29 +42,33 @@ class Caller:
     def call(self, code: bytes, room: int, world: World | None) -> tuple[object, ...]:
         """The fields of `protocol.Outcome`, less those at the end that have their default."""
         self._room = room
-        self._watched = []
-        self._console.clear(min(room, self._output))
+        self._console.room = room if room < self._output else self._output
         if self._reseed:
             seed()
         if world:
             self._set_scene(*world)
-        scope = self._scope.copy()
         value = raised = None
         try:
-            exec(marshal.loads(code), scope)
-            value = self._encode(scope.get(wire.RESULT))
+            job = marshal.loads(code)
+            value = self._scope[job[0]](*job[1]) if type(job) is tuple else self._execute(job)
+            value = Encoder(room).encode(value, self._depth)
         except MemoryError:
             raise
         except BaseException as error:
-            raised = describe(error, self._detail)
-        scope.clear()  # closes what was left open
+            value, raised = None, describe(error, self._detail)
         outcome = value, raised, self._console.printed()
         if not (world or self._watched):
             return outcome
         written = _written(self._scratch, world[2], min(room, self._output)) if world else {}
         after = [self._encode(argument) for argument, _ in self._watched]
         changed = after != [before for _, before in self._watched]
+        self._watched = []
         return *outcome, written, ("tuple", after) if after else None, changed
+
+    def _execute(self, code: CodeType) -> object:
+        scope = self._scope.copy()
+        exec(code, scope)
+        return scope.get(wire.RESULT)
 
     def _encode(self, value: object) -> object:
         return Encoder(self._room).encode(value, self._depth)

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import marshal
 import os
 import signal
 import sys
@@ -27,20 +28,26 @@ _MAX_NAMES = 1000
 
 
 class Child:
-    def __init__(self, channel: int, confinement: Confinement | None, progress: memoryview) -> None:
+    """Made once in the server; each fork serves with its own copy."""
+
+    def __init__(self, confinement: Confinement | None) -> None:
+        self._confinement = confinement
+        self._console = Console()
+        self._console.connect()
+        self._scratch = os.getcwd()
+        self._namespace = _new_module("submission")
+        sys.argv = ["submission.py"]
+        warnings.simplefilter("ignore")
+        signal.signal(signal.SIGUSR1, self._interrupted)
+        _rehearse(self._console)
+
+    def serve(self, channel: int, progress: memoryview) -> None:
         os.dup2(channel, wire.CHANNEL)
         os.close(channel)
         nowhere = os.open(os.devnull, os.O_RDWR)
         for standard in (0, 1, 2):
             os.dup2(nowhere, standard)
-        self._confinement = confinement
         self._progress = progress
-        self._console = Console()
-        self._scratch = os.getcwd()
-        self._namespace = _new_module("submission")
-        sys.argv = ["submission.py"]
-
-    def serve(self) -> None:
         try:
             while True:
                 request, arguments = wire.receive(wire.CHANNEL)
@@ -58,11 +65,10 @@ class Child:
                 self._confinement.enter(memory, file_size, cpu_seconds)
         except OSError as error:
             return {"type": "Fault", "message": str(error)}
-        signal.signal(signal.SIGUSR1, self._interrupted)
-        warnings.simplefilter("ignore")
-        seed()
         try:
-            exec(compile(prelude, "<prelude>", "exec"), self._namespace)
+            if prelude:
+                seed()
+                exec(compile(prelude, "<prelude>", "exec"), self._namespace)
         except BaseException as error:
             return {"type": "Fault", "message": f"the prelude raised {error!r}"}
         self._uses_random = "random" in prelude  # seeding is slow enough to skip where it cannot matter
@@ -79,6 +85,8 @@ class Child:
     ) -> dict[str, object]:
         imports.offer_helpers(helpers)
         self._uses_random |= any("random" in text for _, text in (*cells, *helpers.items()))
+        if self._uses_random:
+            seed()
         if not names:
             return {"type": "Loaded", "functions": [], "errors": [], **self._load_program(cells)}
         namespace = self._namespace
@@ -123,8 +131,18 @@ class Child:
 
     def _interrupted(self, number: int, frame: FrameType | None) -> None:
         """Time is up. Nothing is raised, so no `except` can notice, and a SIGKILL follows regardless."""
-        _reply({"type": "Interrupted", "printed": self._console.printed_so_far()})
+        _reply({"type": "Interrupted", "printed": self._console.printed()})
         trace_loop(frame, self._progress)
+
+
+def _rehearse(console: Console) -> None:
+    """Python sets much up on first use and speeds up code that it has seen. Let no child pay for that."""
+    namespace: dict[str, object] = {}
+    source = "def f(xs):\n    return sum(x * x for x in xs) / len(xs), 1"
+    caller = Caller({"f": lambda xs: (1 / len(xs), 1)}, console, "", False, 5, 100, False)
+    for size in range(12):
+        load(namespace, memoryview(bytearray(16)).cast("q"), [(1, source)], [], False)
+        json.dumps(caller.call(marshal.dumps(("f", [[1] * (size % 2)])), 100, None))
 
 
 def _new_module(name: str) -> dict[str, object]:

@@ -8,7 +8,8 @@ import signal
 import sys
 from contextlib import suppress
 
-from . import child, imports, wire
+from . import imports, wire
+from .child import Child
 from .confine import Confinement
 
 CONTROL = 0
@@ -19,14 +20,14 @@ def serve(temporary_folder: str) -> None:
     with suppress(EOFError, ConnectionError):  # the parent is gone
         try:
             os.mkdir(scratch, 0o700)
-            confinement = _set_up(scratch, **wire.receive(CONTROL))
+            child = _set_up(scratch, **wire.receive(CONTROL))
         except (OSError, ImportError) as error:
             _tell({"fault": f"{type(error).__name__}: {error}"})
         else:
             _tell({"scratch": scratch})
             control = _socket.socket(fileno=CONTROL)
             while descriptors := control.recvmsg(1, _socket.CMSG_SPACE(4))[1]:
-                _tell(_run_child(int.from_bytes(descriptors[0][2], sys.byteorder), confinement, scratch))
+                _tell(_run_child(int.from_bytes(descriptors[0][2], sys.byteorder), child, scratch))
     with suppress(OSError):
         os.rmdir(scratch)
     os._exit(0)
@@ -34,22 +35,23 @@ def serve(temporary_folder: str) -> None:
 
 def _set_up(
     scratch: str, seccomp_filter: bytes | None, packages: list[str], package_paths: list[str]
-) -> Confinement | None:
+) -> Child:
     importable = imports.standard_library() + package_paths
     confinement = Confinement(importable, scratch, seccomp_filter) if seccomp_filter else None
     imports.allow_only(importable, packages)
     os.environ.clear()
     os.chdir(scratch)
+    child = Child(confinement)
     gc.freeze()  # so that a child's collections do not copy the server's pages
-    return confinement
+    return child
 
 
-def _run_child(channel: int, confinement: Confinement | None, scratch: str) -> tuple[int, int, int]:
+def _run_child(channel: int, child: Child, scratch: str) -> tuple[int, int, int]:
     """Lets a child live until the parent says stop. Gives its exit status and how far it came."""
     progress = memoryview(mmap.mmap(-1, 16)).cast("q")
     if (pid := os.fork()) == 0:
         try:
-            child.Child(channel, confinement, progress).serve()
+            child.serve(channel, progress)
         finally:
             os._exit(1)
     os.close(channel)

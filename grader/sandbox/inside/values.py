@@ -25,6 +25,8 @@ class Encoder:
         kind = type(value)  # isinstance would believe a `__class__` attribute
         if value is None or (kind is float and isfinite(value)):
             return value
+        if depth and (kind is tuple or kind is list):  # the commonest go first
+            return kind.__name__, self._items(value, depth - 1)
         if kind is bool:
             return "bool", (), str(value)
         if issubclass(kind, int):

@@ -46,6 +46,6 @@ pip_install = .venv/bin/python -m pip install --quiet --disable-pip-version-chec
 
 .venv/all.done: pyproject.toml .venv/pyvenv.cfg
 	echo "Installing grader with every extra (once; this can take a few minutes) ..." >&2
-	$(pip_install) '.[dev]' >&2
+	$(pip_install) '.[data,dev]' >&2
 	.venv/bin/python -m compileall -q grader >&2
 	touch $@ .venv/core.done

@@ -34,6 +34,24 @@ def parser() -> ArgumentParser:
         "--explore", action="store_true", help="also try fresh inputs; never changes the grade"
     )
 
+    new = command("new", "write an exercise file to start from")
+    new.add_argument("name", type=Path, nargs="?", metavar="NAME", help="such as mediaan or week1/mediaan")
+    new.add_argument(
+        "--from", dest="solution", type=Path, metavar="FILE", help="one for each function in this file"
+    )
+    new.add_argument(
+        "--exercises", type=Path, default=Path(), metavar="DIR", help="default: the current folder"
+    )
+
+    _add_folder(command("check", "test an assignment's tests"))
+
+    handout = command("handout", "write the statement, starter file and controleer.py for students")
+    _add_folder(handout)
+    handout.add_argument(
+        "--output", type=Path, default=Path("handout"), metavar="DIR", help="default: handout"
+    )
+
+    command("schema", "print the JSON Schema of exercise files, for completion in editors")
     _add_folder(command("build", "build and cache an assignment's test suites"))
     command("doctor", "try each protection of the sandbox on this machine")
     return root

@@ -51,6 +51,48 @@ def grade(options: Namespace) -> int:
     return BELOW_THE_BAR if below else 0
 
 
+def new(options: Namespace) -> int:
+    from grader.authoring import new
+
+    if options.solution:
+        paths = new.from_solution(options.solution, options.exercises / (options.name or ""), progress)
+    elif options.name:
+        paths = [new.from_template(options.exercises / options.name)]
+    else:
+        raise InputError("say what to write: `grader new NAME` or `grader new --from solution.py`")
+    print(*paths, sep="\n")
+    progress(f"Next: edit, and then run `grader check {paths[0].parent}`")
+    return 0
+
+
+def check(options: Namespace) -> int:
+    from grader.authoring.check import review
+
+    faults = 0
+    with _grader(options) as grader:
+        for report in review(grader):
+            print(report, flush=True)
+            faults += len(report.faults)
+    if faults:
+        raise InputError(f"{faults} {'fault' if faults == 1 else 'faults'} to fix")
+    return 0
+
+
+def handout(options: Namespace) -> int:
+    from grader.authoring.handout import write_handout
+
+    with _grader(options) as grader:
+        print(*write_handout(grader.assignment, grader.config.language, options.output), sep="\n")
+    return 0
+
+
+def schema(options: Namespace) -> int:
+    from grader.authoring.schema import exercise_schema
+
+    sys.stdout.write(exercise_schema())
+    return 0
+
+
 def build(options: Namespace) -> int:
     with _grader(options) as grader:
         for suite in grader.assignment.suites:

@@ -12,6 +12,7 @@ from grader.errors import AuthoringError, InputError
 from grader.exercise.model import AssignmentFile, Settings, Text
 from grader.snippet import Snippet
 
+_FRAGMENTS = ("counterexample", "statement")
 _SUFFIXES = (".yaml", ".yml")
 
 
@@ -26,7 +27,7 @@ class Folder(Struct, frozen=True):
     name: str
     title: Text
     exercises: list[ExerciseFile]
-    fragment: Snippet | None  # a template that works a counterexample out
+    fragments: dict[str, Snippet]  # the assignment's own templates
 
 
 def read_folder(path: Path, only: Sequence[str] = ()) -> Folder:
@@ -54,13 +55,11 @@ def read_folder(path: Path, only: Sequence[str] = ()) -> Folder:
             for id in ordered
             if not only or id in only
         ],
-        _fragment(path / "counterexample.j2"),
+        {name: _fragment(file) for name in _FRAGMENTS if (file := path / f"{name}.j2").exists()},
     )
 
 
-def _fragment(path: Path) -> Snippet | None:
-    if not path.exists():
-        return None
+def _fragment(path: Path) -> Snippet:
     return Snippet(files.decode(files.read_bytes(path, files.MAX_YAML_BYTES)) or "", str(path), 1)
 
 

@@ -85,7 +85,7 @@ def _global_read(suite: Suite, program: Program, attempt: Attempt) -> Cause | No
     code = program.inspect(suite.setting)
     results = [index for index in attempt.outcomes if not suite.checks[index].expected.raised]
     hardly_any_pass = sum(index in attempt.failures for index in results) > 0.8 * len(results)
-    example_passes = bool(suite.examples) and suite.examples[0] not in attempt.failures
+    example_passes = bool(suite.examples) and suite.examples[0][-1] not in attempt.failures
     for name in code.globals:
         stands_in = set(code.sources.get(name, ())) & set(suite.parameters)
         if stands_in or (hardly_any_pass and not name.isupper() and (code.unused or example_passes)):

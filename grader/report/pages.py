@@ -16,13 +16,15 @@ from grader.judge import score
 from grader.judge.result import ExerciseResult, Result
 from grader.report import text
 from grader.report.errors import explain
+from grader.snippet import Snippet
 from grader.suite.assignment import Assignment
 from grader.suite.calls import arguments
 
 
 class Writer:
     def __init__(self, language: Language, skin: str, colour: bool = False) -> None:
-        self._environment = environment(language, skin, colour)
+        self._environment = _environment(language, skin, colour)
+        self.say: Any = self._environment.globals["say"]
 
     def page(self, template: str, **context: Any) -> str:
         return self._environment.get_template(template).render(context).strip() + "\n"
@@ -34,25 +36,31 @@ class Writer:
         parts: Any = self._environment.get_template("parts.j2").module
         return str(parts.feedback(exercise, result, self._worked_out(assignment, exercise))).strip("\n")
 
-    def fragment(self, assignment: Assignment, id: str, call: str) -> str:
-        """The assignment's own working-out of a call. It sees the inputs, and nothing of a student's."""
+    def fragment(self, assignment: Assignment, name: str, /, **context: Any) -> str:
+        """One of the assignment's own templates, if it has that one."""
+        if name not in assignment.fragments:
+            return ""
+        return _compiled(self._environment, assignment.fragments[name]).render(context).strip("\n")
+
+    def working(self, assignment: Assignment, id: str, call: str) -> str:
+        """How the assignment works a call out. It sees the inputs, and nothing of a student's."""
         (suite,) = (suite for suite in assignment.suites if suite.id == id)
-        if not assignment.fragment or (values := arguments(call)) is None:
+        if "counterexample" not in assignment.fragments or (values := arguments(call)) is None:
             return ""
         named = dict(zip(suite.parameters, values, strict=False))
-        return _compiled(self._environment, assignment.fragment.text).render(named, exercise=id).strip("\n")
+        return self.fragment(assignment, "counterexample", **named | {"exercise": id})
 
     def _worked_out(self, assignment: Assignment | None, exercise: ExerciseResult) -> str:
         example = exercise.counterexample
         try:
-            return self.fragment(assignment, exercise.id, example.call) if assignment and example else ""
+            return self.working(assignment, exercise.id, example.call) if assignment and example else ""
         except Exception as error:  # an illustration is not worth a student's report
             print(f"grader: counterexample.j2 failed ({error!r}); `grader check` says more", file=sys.stderr)
             return ""
 
 
 @once
-def environment(language: Language, skin: str, colour: bool) -> jinja2.Environment:
+def _environment(language: Language, skin: str, colour: bool) -> jinja2.Environment:
     """Nothing is escaped by itself: prose is Markdown, and the skin escapes all that it is given."""
     found = jinja2.Environment(
         loader=jinja2.FunctionLoader(_read_template),
@@ -88,9 +96,9 @@ def _unindented(source: str) -> str:
 
 
 @once
-def _compiled(environment: jinja2.Environment, source: str) -> jinja2.Template:
-    loader = jinja2.FunctionLoader(lambda name: _unindented(source))
-    return loader.load(environment, "counterexample.j2", environment.make_globals(None))
+def _compiled(environment: jinja2.Environment, source: Snippet) -> jinja2.Template:
+    loader = jinja2.FunctionLoader(lambda name: (_unindented(source.text), source.file, None))
+    return loader.load(environment, source.file, environment.make_globals(None))
 
 
 def _wrap(prose: str, indent: str = "") -> str:
@@ -124,5 +132,10 @@ class _BytecodeCache(jinja2.BytecodeCache):
         # Jinja applies filters to constants as it compiles, so the code depends on language and colour.
         paint = bucket.environment.filters["paint"]("", "")
         return cache.key(
-            "template", jinja2.__version__, bucket.checksum, bucket.environment.globals["language"], paint
+            "template",
+            jinja2.__version__,
+            bucket.key,
+            bucket.checksum,
+            bucket.environment.globals["language"],
+            paint,
         )

@@ -60,11 +60,12 @@ class Process:
         if self._alive:
             self._reap()
 
-    def prepare(self, prelude: str, packages: tuple[str, ...]) -> None:
+    def prepare(self, prelude: str, packages: tuple[str, ...], seed: int) -> None:
         limits = self._limits
         request = {
             "prelude": prelude,
             "packages": packages,
+            "seed": seed,
             "memory": limits.memory_mb << 20,
             "file_size": limits.scratch_mb << 20,
             # A backstop for when the parent is suspended and cannot watch.

@@ -20,6 +20,7 @@ class Setting(Struct, frozen=True):
     names: tuple[str, ...]  # what it must define; none if it is run as a whole
     prelude: str = ""
     packages: tuple[str, ...] = ()
+    seed: int = 0  # of `random`, before each call
 
 
 class Unloadable(Exception):
@@ -77,5 +78,5 @@ class Program:
     @contextmanager
     def _prepared(self, setting: Setting, seconds: float) -> Iterator[Process]:
         with Process(self._sandbox.server(setting.packages), self._limits, seconds) as process:
-            process.prepare(setting.prelude, setting.packages)
+            process.prepare(setting.prelude, setting.packages, setting.seed)
             yield process

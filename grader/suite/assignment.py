@@ -26,7 +26,7 @@ class Assignment(Struct, frozen=True):
     title: Text
     suites: list[Suite]
     files: list[ExerciseFile]
-    fragment: Snippet | None
+    fragments: dict[str, Snippet]
     names: set[str]  # all that the exercises ask a student to define
     file_names: set[str]
 
@@ -60,7 +60,7 @@ def load_assignment(
     names = {name for suite in ordered for name in suite.setting.names}
     file_names = {suite.file for suite in ordered if suite.file}
     return Assignment(
-        folder.name, folder.title, ordered, folder.exercises, folder.fragment, names, file_names
+        folder.name, folder.title, ordered, folder.exercises, folder.fragments, names, file_names
     )
 
 

@@ -76,7 +76,8 @@ def build_suite(
         groups=groups,
         checks=checks,
         examples=[
-            i for _, i in sorted((e.example, i) for i, e in enumerate(entries) if e.example is not None)
+            [index for index, entry in enumerate(entries) if number in entry.examples]
+            for number in range(len(exercise.examples))
         ],
     )
 
@@ -93,7 +94,7 @@ def build_suite(
 
 def _is_watched(exercise: Exercise, entry: Entry, index: int) -> bool:
     if exercise.arguments is None:
-        return (entry.example is not None or index % _WATCH_EVERY == 0) and entry.input.size < 300
+        return (bool(entry.examples) or index % _WATCH_EVERY == 0) and entry.input.size < 300
     return exercise.arguments != "free"
 
 

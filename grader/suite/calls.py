@@ -6,18 +6,6 @@ from contextlib import suppress
 from typing import Any
 
 from grader.sandbox.inside import wire
-from grader.suite.model import Input
-
-
-def steps(script: Input) -> list[Input]:
-    """A script up to and including each of its statements, so that each one's outcome is a check."""
-    if "\n" not in script.call and ";" not in script.call:
-        return [script]
-    lines = [ast.unparse(statement) for statement in ast.parse(script.call).body]
-    return [
-        Input("\n".join(lines[:end]), script.stdin, script.argv, script.files)
-        for end in range(1, len(lines) + 1)
-    ]
 
 
 def compile_call(source: str, names: tuple[str, ...] = (), watch: bool = False) -> bytes:

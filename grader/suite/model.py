@@ -3,7 +3,7 @@
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from grader.exercise.model import Text
 from grader.outcome.compare import Rules
@@ -26,6 +26,15 @@ class Input(Struct, frozen=True, order=True):
         return (
             len(self.call) + len(self.stdin) + sum(map(len, self.argv)) + sum(len(t) for _, t in self.files)
         )
+
+    def steps(self) -> "list[Input]":
+        """A script up to and including each of its statements, so that each one's outcome is a check."""
+        if "\n" not in self.call and ";" not in self.call:
+            return [self]
+        import ast
+
+        lines = [ast.unparse(statement) for statement in ast.parse(self.call).body]
+        return [structs.replace(self, call="\n".join(lines[: end + 1])) for end in range(len(lines))]
 
 
 class Check(Struct, frozen=True, array_like=True, gc=False):
@@ -101,7 +110,7 @@ class Suite(Struct, frozen=True, kw_only=True):
     tests: list[Test]
     groups: list[Group]
     checks: list[Check]
-    examples: list[int]
+    examples: list[list[int]]  # the checks of each one's steps
     fingerprint: str = ""
     packed_clues: bytes = b""
 

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from grader.exercise.model import Case, Exercise, Test
 from grader.snippet import Snippet
-from grader.suite.calls import steps
 from grader.suite.model import Input
 
 
@@ -25,7 +24,7 @@ class Entry(Struct):
     tests: set[int] = set()
     cases: list[Case] = []  # those that wrote this input, and perhaps its outcome
     hidden: bool = True
-    example: int | None = None
+    examples: list[int] = []
     midway: bool = True  # only ever an earlier step of a script
 
 
@@ -39,21 +38,21 @@ def plan(exercise: Exercise, drawn: list[list[Input]]) -> dict[Terms, list[Entry
 
     def add(script: Input, origin: Snippet, test: int | None, hidden: bool) -> Entry:
         group = groups.setdefault(Terms() if test is None else terms_of(exercise.tests[test]), {})
-        for step in steps(script):
+        for step in script.steps():
             entry = group.setdefault(step, Entry(step, origin))
             entry.tests |= set() if test is None else {test}
             shown.update(() if hidden else (step,))
         entry.midway = False
         return entry
 
-    def add_case(case: Case, test: int | None) -> Entry:
+    def add_case(case: Case, test: int | None) -> None:
         origin = case.call or case.stdin or case.prints or exercise.reference
-        entry = add(_input(case), origin, test, hidden=test is not None)
-        entry.cases.append(case)
-        return entry
+        add(_input(case), origin, test, hidden=test is not None).cases.append(case)
 
     for number, case in enumerate(exercise.examples):
-        add_case(case, None).example = number
+        add_case(case, None)
+        for step in _input(case).steps():
+            groups[Terms()][step].examples.append(number)
     for number, (test, inputs) in enumerate(zip(exercise.tests, drawn, strict=True)):
         for case in test.cases:
             add_case(case, number)

@@ -14,7 +14,6 @@ from grader.outcome.compare import Rules
 from grader.sandbox.process import Stopped
 from grader.sandbox.program import Program
 from grader.sandbox.servers import Sandbox
-from grader.suite.calls import steps
 from grader.suite.drawing import Drawer
 from grader.suite.model import Check, Group, Input, Suite
 from grader.suite.oracle import Oracle
@@ -79,12 +78,12 @@ class Search:
 
     def _answer(self, inputs: list[Input]) -> Iterator[tuple[Input, Check]]:
         """Leaves out the inputs that the reference has no proper answer to."""
-        scripts = [(given, step) for given in inputs for step in steps(given)]
+        scripts = [(given, step) for given in inputs for step in given.steps()]
         watched = self._exercise.arguments in ("unchanged", "changed")
         checks = self._reference.answer([step for _, step in scripts], [watched] * len(scripts))
         for (given, step), check in zip(scripts, checks, strict=True):
             if not self._reference.complaint(check):
-                midway = step != steps(given)[-1]
+                midway = step != given.steps()[-1]
                 yield given, structs.replace(check, any_value=midway and check.expected.value is None)
 
     def _wrong(self, program: Program, pairs: list[tuple[Input, Check]], group: Group) -> dict[Input, Check]:

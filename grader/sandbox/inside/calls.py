@@ -25,13 +25,13 @@ class Caller:
         scope: "dict[str, Any]",
         console: Console,
         scratch: str,
-        reseed: bool,
+        seed: int | None,
         depth: int,
         output: int,
         detail: bool,
     ) -> None:
         self._scratch = scratch  # not the current folder, which unconfined code can change
-        self._reseed = reseed
+        self._seed = seed
         self._detail = detail
         self._scope = scope | {wire.ARGUMENT: self._watch}
         self._console = console
@@ -43,8 +43,8 @@ class Caller:
         """The fields of `protocol.Outcome`, less those at the end that have their default."""
         self._room = room
         self._console.room = room if room < self._output else self._output
-        if self._reseed:
-            seed()
+        if self._seed is not None:
+            reseed(self._seed)
         if world:
             self._set_scene(*world)
         value = raised = None
@@ -89,10 +89,10 @@ class Caller:
                 file.write(text.encode())
 
 
-def seed() -> None:
-    random.seed(0)
+def reseed(seed: int) -> None:
+    random.seed(seed)
     if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(0)
+        sys.modules["numpy.random"].seed(seed)
 
 
 def _written(scratch: str, given: dict[str, str], room: int) -> dict[str, str]:

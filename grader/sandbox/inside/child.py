@@ -1,6 +1,5 @@
 """A child: confines itself, loads one program and answers calls, each on the parent's request."""
 
-import gc
 import json
 import marshal
 import os
@@ -8,14 +7,14 @@ import signal
 import sys
 import time
 import warnings
-from types import CodeType, FrameType, ModuleType
+from types import FrameType
 
 from . import imports, wire
-from .calls import Caller, World, seed
+from .calls import Caller, World, reseed
 from .confine import Confinement
 from .console import Console
 from .hang import trace_loop
-from .load import compile_program, load
+from .load import compile_program, load, new_module, run_program
 from .raised import describe, last_line
 from .uses import inspect
 
@@ -35,7 +34,7 @@ class Child:
         self._console = Console()
         self._console.connect()
         self._scratch = os.getcwd()
-        self._namespace = _new_module("submission")
+        self._namespace = new_module("submission")
         sys.argv = ["submission.py"]
         warnings.simplefilter("ignore")
         signal.signal(signal.SIGUSR1, self._interrupted)
@@ -57,7 +56,7 @@ class Child:
             os._exit(wire.OUT_OF_MEMORY)
 
     def prepare(
-        self, prelude: str, packages: list[str], memory: int, file_size: int, cpu_seconds: int
+        self, prelude: str, packages: list[str], seed: int, memory: int, file_size: int, cpu_seconds: int
     ) -> dict[str, object]:
         """All that can go wrong through no fault of the program."""
         try:
@@ -67,11 +66,12 @@ class Child:
             return {"type": "Fault", "message": str(error)}
         try:
             if prelude:
-                seed()
+                reseed(seed)
                 exec(compile(prelude, "<prelude>", "exec"), self._namespace)
         except BaseException as error:
             return {"type": "Fault", "message": f"the prelude raised {error!r}"}
         self._uses_random = "random" in prelude  # seeding is slow enough to skip where it cannot matter
+        self._seed = seed
         self._prelude = dict(self._namespace)
         # Calls see the prelude and the packages, whatever the program redefines.
         self._scope: dict[str, object] = {name: sys.modules[name] for name in packages} | self._prelude
@@ -86,7 +86,7 @@ class Child:
         imports.offer_helpers(helpers)
         self._uses_random |= any("random" in text for _, text in (*cells, *helpers.items()))
         if self._uses_random:
-            seed()
+            reseed(self._seed)
         if not names:
             return {"type": "Loaded", "functions": [], "errors": [], **self._load_program(cells)}
         namespace = self._namespace
@@ -102,7 +102,8 @@ class Child:
 
     def run(self, calls: list[tuple[bytes, int, World | None]], **options: "Any") -> dict[str, object]:
         started = time.process_time()
-        caller = Caller(self._scope, self._console, self._scratch, self._uses_random, **options)
+        seed = self._seed if self._uses_random else None
+        caller = Caller(self._scope, self._console, self._scratch, seed, **options)
         outcomes = []
         for step, call in enumerate(calls):
             self._progress[wire.STEP] = step
@@ -114,20 +115,8 @@ class Child:
             code = compile_program(cells)
         except SyntaxError as error:
             return {"missing": [wire.PROGRAM], "broken": {wire.PROGRAM: describe(error)}}
-        self._scope[wire.PROGRAM] = lambda: self._run_program(code)
+        self._scope[wire.PROGRAM] = lambda: run_program(code, self._prelude)
         return {"missing": [], "broken": {}}
-
-    def _run_program(self, code: CodeType) -> None:
-        namespace = _new_module("__main__")
-        namespace |= self._prelude | {"__name__": "__main__"}
-        try:
-            exec(code, namespace)
-        except SystemExit as stop:
-            if stop.code:
-                raise
-        finally:
-            namespace.clear()  # as at a real exit, this flushes the files that were never closed
-            gc.collect(0)
 
     def _interrupted(self, number: int, frame: FrameType | None) -> None:
         """Time is up. Nothing is raised, so no `except` can notice, and a SIGKILL follows regardless."""
@@ -139,16 +128,10 @@ def _rehearse(console: Console) -> None:
     """Python sets much up on first use and speeds up code that it has seen. Let no child pay for that."""
     namespace: dict[str, object] = {}
     source = "def f(xs):\n    return sum(x * x for x in xs) / len(xs), 1"
-    caller = Caller({"f": lambda xs: (1 / len(xs), 1)}, console, "", False, 5, 100, False)
+    caller = Caller({"f": lambda xs: (1 / len(xs), 1)}, console, "", None, 5, 100, False)
     for size in range(12):
         load(namespace, memoryview(bytearray(16)).cast("q"), [(1, source)], [], False)
         json.dumps(caller.call(marshal.dumps(("f", [[1] * (size % 2)])), 100, None))
-
-
-def _new_module(name: str) -> dict[str, object]:
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = "submission.py"
-    return vars(module)
 
 
 def _reply(message: object) -> None:

@@ -3,8 +3,10 @@
 import __future__
 
 import ast
+import gc
+import sys
 from collections.abc import Iterator
-from types import CodeType
+from types import CodeType, ModuleType
 
 from . import wire
 from .parse import BrokenBlock, statements
@@ -57,6 +59,25 @@ def compile_program(cells: list[tuple[int, str]]) -> CodeType:
             raise statement.error
         body.append(statement)
     return _compile(body)
+
+
+def run_program(code: CodeType, prelude: dict[str, object]) -> None:
+    namespace = new_module("__main__")
+    namespace |= prelude | {"__name__": "__main__"}
+    try:
+        exec(code, namespace)
+    except SystemExit as stop:
+        if stop.code:
+            raise
+    finally:
+        namespace.clear()  # as at a real exit, this flushes the files that were never closed
+        gc.collect(0)
+
+
+def new_module(name: str) -> dict[str, object]:
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = "submission.py"
+    return vars(module)
 
 
 def _compile(body: list[ast.stmt]) -> CodeType:

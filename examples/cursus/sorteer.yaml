@@ -1,0 +1,16 @@
+# The argument itself must change. A test with no `given` draws from the type hints.
+title: Zelf sorteren
+signature: |
+  sorteer(getallen: list[int])
+description: Sorteer de lijst `getallen` zelf, van klein naar groot. Je functie geeft niets terug.
+reference: |
+  def sorteer(getallen):
+      for plek in range(len(getallen)):
+          kleinste = getallen.index(min(getallen[plek:]), plek)
+          getallen[plek], getallen[kleinste] = getallen[kleinste], getallen[plek]
+arguments: changed
+forbid: [sorted, sort, heapq, bisect]
+examples:
+  - call: sorteer([3, 1, 2])
+tests:
+  - name: Allerlei lijsten

@@ -1,0 +1,1 @@
+"""What a teacher uses before there are submissions: `new`, `check`, `handout` and the schema."""

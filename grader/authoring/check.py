@@ -1,0 +1,253 @@
+"""Tests the tests: is the reference sound, do right solutions pass, and which slips get through?"""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from msgspec import Struct, structs
+
+from grader.api import Grader
+from grader.authoring import mutants
+from grader.errors import AuthoringError, Problem
+from grader.exercise.load import load_exercise
+from grader.exercise.model import Exercise, Test
+from grader.exercise.signature import definitions
+from grader.judge.attempt import Attempt, attempt_all
+from grader.judge.judge import Judge
+from grader.judge.result import ExerciseResult
+from grader.report.pages import Writer
+from grader.sandbox.program import Program, Unloadable
+from grader.snippet import Code
+from grader.submission import Source, Submission
+from grader.suite.model import Check, Suite
+from grader.suite.oracle import Oracle
+from grader.suite.reference import describe_input
+from grader.suite.search import Search
+
+_SEARCH_INPUTS = 1000
+_MAX_MUTANTS = 400
+_LEAST_MUTANT_SECONDS = 0.2
+
+
+class Report(Struct):
+    id: str
+    summary: str = ""
+    faults: list[Problem] = []
+    warnings: list[Problem] = []
+    notes: list[Problem] = []
+
+    def __str__(self) -> str:
+        lines = [f"{self.id}: {'FAULTS' if self.faults else 'ok'}, {self.summary}"]
+        for label, problems in (("fault", self.faults), ("warning", self.warnings), ("note", self.notes)):
+            lines += [f"  {p.file}:{p.line}: {label}: {p.message}" for p in dict.fromkeys(problems)]
+        return "\n".join(lines)
+
+
+def review(grader: Grader) -> Iterator[Report]:
+    for file, suite in zip(grader.assignment.files, grader.assignment.suites, strict=True):
+        yield _Review(grader, load_exercise(file), suite).run()
+
+
+class _Review:
+    def __init__(self, grader: Grader, exercise: Exercise, suite: Suite) -> None:
+        self._grader = grader
+        self._exercise = exercise
+        self._suite = suite
+        self._reference = exercise.reference
+        self._oracle = Oracle(grader.sandbox, grader.config.limits)
+        self._report = Report(suite.id)
+        self._hurried = suite
+
+    def run(self) -> Report:
+        exercise, report = self._exercise, self._report
+        report.summary = f"{len(self._suite.checks)} checks"
+        report.faults += self._unsteady_reference()
+        if not report.faults:  # nothing else means much beside an unsteady reference
+            report.faults += [
+                *self._failing_solutions(),
+                *self._unclear_mistakes(),
+                *self._broken_fragments(),
+            ]
+            report.warnings += [*self._unannounced(), *self._ties()]
+            report.summary += f", {len(exercise.accepted)} accepted, {len(exercise.mistakes)} known mistakes"
+            self._mutate(self._unreached_lines())
+        return report
+
+    def _unsteady_reference(self) -> Iterator[Problem]:
+        suite = structs.replace(self._suite, setting=structs.replace(self._suite.setting, seed=1))
+        program = self._program(self._reference.text)
+        hurried = []
+        for group in suite.groups:
+            checks = suite.checks[group.start : group.end][::-1]
+            seconds = self._grader.config.limits.author_seconds
+            with program.start(suite.setting, seconds) as (process, _):
+                outcomes = process.run([check.call for check in checks], seconds)
+            # Many mutants hang, so they get less time than a student.
+            patience = max(_LEAST_MUTANT_SECONDS, 5 * process.seconds_claimed)
+            hurried.append(structs.replace(group, seconds=patience))
+            self._hurried = structs.replace(self._suite, groups=hurried)
+            for index in list(self._oracle.wrong(suite, checks, outcomes, group.rules))[-1:]:
+                yield self._reference.problem(
+                    f"the reference does not always give the same outcome for {_input(checks[index])}; "
+                    "remove what it keeps between calls, or judge a random result with `check`"
+                )
+
+    def _failing_solutions(self) -> Iterator[Problem]:
+        solutions = [
+            ("the reference", self._reference),
+            *(("this accepted solution", c) for c in self._exercise.accepted),
+        ]
+        for role, code in solutions:
+            if (result := self._grade(code)).status != "passed":
+                yield code.problem(f"{role} does not pass: {_why(result)}; correct it or the rules")
+
+    def _unclear_mistakes(self) -> Iterator[Problem]:
+        for id, mistake in self._exercise.mistakes.items():
+            result = self._grade(mistake.code)
+            if result.status == "passed":
+                found = self._search.find(self._program(mistake.code.text))
+                fix = (
+                    f"add {_input(found.check)} to `cases`"
+                    if found
+                    else "add an input that shows it, or remove it"
+                )
+                yield mistake.code.problem(f"the mistake `{id}` passes every test; {fix}")
+            elif result.mistakes != [id]:
+                taken = (
+                    f"is taken for `{'` and `'.join(result.mistakes)}`"
+                    if result.mistakes
+                    else "is not recognised"
+                )
+                yield mistake.code.problem(
+                    f"the mistake `{id}` {taken} ({_why(result)}); "
+                    "add an input that tells it apart, or remove it"
+                )
+
+    def _broken_fragments(self) -> Iterator[Problem]:
+        assignment, suite = self._grader.assignment, self._suite
+        if fragment := assignment.fragments.get("counterexample"):
+            sample = [check.source for check in suite.checks[: suite.groups[0].first_hidden]]
+            try:
+                for skin in ("text", "html"):
+                    for call in sample[:20] + sample[20::20]:
+                        Writer(self._grader.config.language, skin).working(assignment, suite.id, call)
+            except Exception as error:
+                frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == fragment.file]
+                line = frames[-1].lineno or 1 if frames else 1
+                yield fragment.problem(f"fails on `{call[:200]}` with {error!r}; correct it", line)
+
+    def _unannounced(self) -> Iterator[Problem]:
+        suite = self._suite
+        examples = [suite.checks[index].expected for steps in suite.examples for index in steps]
+        seen = {expected.raised.name for expected in examples if expected.raised}
+        for check in suite.checks:
+            if (raised := check.expected.raised) and raised.name not in seen:
+                seen.add(raised.name)
+                yield self._exercise.anchor(self._exercise.tests[check.tests[0]]).problem(
+                    f"a test expects {raised.name}, which no example shows; add {_input(check)} to `examples`"
+                )
+        if not suite.groups[0].rules.printed and any(check.expected.printed for check in suite.checks):
+            yield self._reference.problem("what the reference prints is ignored, unless a case has `prints`")
+
+    def _ties(self) -> Iterator[Problem]:
+        for variant in mutants.tie_breaks(self._reference.text):
+            attempt = self._attempt(variant.code)
+            for index in (
+                [i for i in attempt.failures if not attempt.outcomes[i].raised][:1] if attempt else ()
+            ):
+                yield self._reference.problem(
+                    f"a tie or an arbitrary order decides {_input(self._suite.checks[index])}, "
+                    "so right solutions may fail; say in the description how it is settled, exclude ties with "
+                    "`where`, or use `result_order: any` or `check`",
+                    variant.line,
+                )
+
+    def _unreached_lines(self) -> set[int]:
+        unreached: set[int] = set()
+        for trap in mutants.traps(self._reference.text):
+            if self._survives(trap.code):
+                if trap.line - 1 not in unreached:  # one fault for a block
+                    program = self._program(trap.code)
+                    found = self._search.find(program) or (self._by_hints and self._by_hints.find(program))
+                    fix = (
+                        f"add {_input(found.check)} to `cases`"
+                        if found
+                        else "add one that does, or remove the line"
+                    )
+                    self._report.faults.append(
+                        self._reference.problem(f"no input reaches `{trap.change}`; {fix}", trap.line)
+                    )
+                unreached.add(trap.line)
+        return unreached
+
+    def _mutate(self, unreached: set[int]) -> None:
+        slips = [mutant for mutant in mutants.slips(self._reference.text) if mutant.line not in unreached]
+        slips = slips[:: len(slips) // _MAX_MUTANTS + 1]
+        survivors = [mutant for mutant in slips if self._survives(mutant.code)]
+        for mutant in survivors:
+            if found := self._search.find(self._program(mutant.code)):
+                message = f"the slip {mutant.change} passes every test; add {_input(found.check)} to `cases`"
+                self._report.faults.append(self._reference.problem(message, mutant.line))
+            else:
+                message = f"no input was found on which {mutant.change} matters"
+                self._report.notes.append(self._reference.problem(message, mutant.line))
+        self._report.summary += f", {len(slips) - len(survivors)} of {len(slips)} mutants caught"
+
+    @cached_property
+    def _search(self) -> Search:
+        """Hints know nothing of preconditions, so they are only used where no test draws inputs."""
+        drawn = any(test.is_drawn for test in self._exercise.tests)
+        return (None if drawn else self._by_hints) or self._new_search(self._exercise, self._hurried)
+
+    @cached_property
+    def _by_hints(self) -> Search | None:
+        main = next(iter(definitions(self._exercise.signature)), None)
+        if not main or main.is_class or not all(p.hint or p.optional for p in main.parameters):
+            return None
+        suite = structs.replace(
+            self._hurried, checks=[structs.replace(c, tests=(0,)) for c in self._suite.checks[:1]]
+        )
+        with suppress(AuthoringError):
+            search = self._new_search(structs.replace(self._exercise, tests=(Test(),)), suite)
+            return search if search.size else None
+        return None
+
+    def _new_search(self, exercise: Exercise, suite: Suite) -> Search:
+        config = self._grader.config
+        return Search(
+            exercise, suite, self._grader.sandbox, config.limits, _SEARCH_INPUTS, f"check {config.seed}"
+        )
+
+    def _survives(self, code: str) -> bool:
+        attempt = self._attempt(code)
+        return attempt is not None and not (attempt.failures or attempt.stops or attempt.missing)
+
+    def _attempt(self, code: str) -> Attempt | None:
+        """None if the code does not even load."""
+        program = self._program(code)
+        with suppress(Unloadable):
+            (attempt,) = attempt_all([self._hurried], program, self._oracle)
+            return None if program.cuts or (attempt.loaded and attempt.loaded.errors) else attempt
+        return None
+
+    def _program(self, code: str) -> Program:
+        return Program(self._grader.sandbox, self._grader.config.limits, [(1, code)])
+
+    def _grade(self, code: Code) -> ExerciseResult:
+        grader = self._grader
+        assignment = structs.replace(grader.assignment, suites=[self._suite], file_names=set())
+        submission = Submission("solution.py", [Source("solution.py", ((1, code.text),))], "")
+        return Judge(assignment, grader.config, grader.sandbox, reveal=True).judge(submission).exercises[0]
+
+
+def _input(check: Check) -> str:
+    return describe_input(check.source, check.call)
+
+
+def _why(result: ExerciseResult) -> str:
+    for problem in result.problems:
+        return f"{problem.kind} {problem.error.message if problem.error else problem.subject}".strip()
+    example = result.counterexample or result.revealed[0]
+    given = f"`{example.call[:200]}`" if example.call else f"stdin {example.stdin[:200]!r}"
+    return f"{given} gives {example.actual!s:.200} instead of {example.expected:.200}".replace("\n", "\\n")

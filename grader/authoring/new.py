@@ -1,0 +1,227 @@
+"""Writes exercise files to start from."""
+
+import ast
+import doctest
+import keyword
+import re
+import sys
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from grader import files
+from grader.authoring.schema import exercise_schema
+from grader.config import Limits
+from grader.errors import AuthoringError, InputError, Problem
+from grader.exercise.folder import ExerciseFile
+from grader.exercise.load import load_exercise
+from grader.exercise.model import Settings
+from grader.sandbox.servers import Sandbox
+from grader.suite.build import build_suite
+from grader.suite.calls import arguments
+from grader.suite.hints import strategy_for
+from grader.suite.worker import draw_inputs
+
+_SCHEMA = "exercise.schema.json"
+_FIRST_LINE = f"# yaml-language-server: $schema={_SCHEMA}\n"
+_TRIAL_LIMITS = Limits(author_seconds=2)
+# A hint does not say that a list is never empty or a number never negative. The first that works is kept.
+_NOT_EMPTY = (
+    r"\b(lists|sets|dictionaries)\((.*)\)$|^text\(\)$",
+    lambda m: f"{m[0][:-1]}{', ' if m[1] else ''}min_size=1)",
+)
+_NARROWINGS: list[list[tuple[str, Any]]] = [
+    [],
+    [_NOT_EMPTY],
+    [_NOT_EMPTY, (r"\(-100, 100\)", "(0, 100)")],
+    [_NOT_EMPTY, (r"\(-100, 100\)", "(1, 100)")],
+    [_NOT_EMPTY, (r"\(-100, 100\)", "(1, 15)")],
+]
+
+
+def from_template(path: Path) -> Path:
+    name = path.name.removesuffix(".yaml")
+    if name.lower() in ("", "assignment", "config") or name.startswith("."):
+        raise InputError(f"an exercise cannot be called {name!r}; choose another name")
+    function = re.sub(r"\W+", "_", name)
+    function = (
+        function if function.isidentifier() and not keyword.iskeyword(function) else f"opgave_{function}"
+    )
+    template = (files.BUNDLED / "templates" / "new_exercise.yaml").read_text("utf-8")
+    (written,) = _write(path.parent, {name: template.replace("FUNCTION", function)})
+    return written
+
+
+def from_solution(solution: Path, folder: Path, progress: Callable[[str], object]) -> list[Path]:
+    source = files.decode(files.read_bytes(solution)) or ""
+    try:
+        body = ast.parse(source).body
+    except (SyntaxError, ValueError) as error:
+        raise AuthoringError(
+            [Problem(str(solution), getattr(error, "lineno", 1) or 1, f"{error}; correct it")]
+        ) from None
+    functions = [s for s in body if isinstance(s, ast.FunctionDef) and s.name != "main" and s.name[0] != "_"]
+    if not functions:
+        raise InputError(f"{solution} defines no functions")
+    texts = {}
+    with Sandbox(confined=False) as sandbox:  # the teacher's own code
+        for function in functions:
+            drafts = list(dict.fromkeys(_Draft(function, body, source).text(n) for n in _NARROWINGS))
+            working = next((draft for draft in drafts if _builds(draft, sandbox)), None)
+            if working is None:
+                progress(
+                    f"{function.name}: could not work out which inputs are valid; write its `given` yourself"
+                )
+            texts[function.name] = working or drafts[0]
+    return _write(folder, texts)
+
+
+def _write(folder: Path, texts: dict[str, str]) -> list[Path]:
+    paths = [folder / f"{name}.yaml" for name in texts]
+    if taken := [path for path in paths if path.exists()]:
+        raise InputError(f"{taken[0]} already exists; move it, or choose another folder with --exercises")
+    for path, text in zip(paths, texts.values(), strict=True):
+        files.write(path, _FIRST_LINE + text)
+    if not (folder / _SCHEMA).exists():
+        files.write(folder / _SCHEMA, exercise_schema())
+    return paths
+
+
+def _builds(text: str, sandbox: Sandbox) -> bool:
+    with suppress(AuthoringError):
+        exercise = load_exercise(ExerciseFile("draft", Path("draft"), text.encode(), Settings()))
+        build_suite(
+            "draft", exercise, draw_inputs(exercise, 0, Limits().author_seconds), sandbox, _TRIAL_LIMITS
+        )
+        return True
+    return False
+
+
+class _Draft:
+    def __init__(self, function: ast.FunctionDef, body: list[ast.stmt], source: str) -> None:
+        self._function = function
+        self._needed = _needed(function, body)
+        self._lines = source.split("\n")
+        try:
+            self._docstring = doctest.DocTestParser().parse(ast.get_docstring(function) or "")
+        except ValueError as error:
+            raise InputError(f"cannot read the doctest of {function.name}: {error}") from None
+        self._doctests = [part for part in self._docstring if isinstance(part, doctest.Example)]
+
+    def text(self, narrowing: list[tuple[str, Any]]) -> str:
+        function = self._function
+        returns = f" -> {ast.unparse(function.returns)}" if function.returns else ""
+        prose = re.sub(
+            r"\n{3,}", "\n\n", "".join(part for part in self._docstring if isinstance(part, str))
+        ).strip()
+        lines = [_entry("title", function.name.replace("_", " ").capitalize())]
+        lines += [_entry("signature", f"{function.name}({ast.unparse(function.args)}){returns}")]
+        lines += [_entry("description", prose)] if prose else []
+        lines += [f"packages: [{', '.join(packages)}]"] if (packages := self._packages()) else []
+        lines += [_entry("reference", "\n\n".join(map(self._source, self._needed)))]
+        lines += ["examples:", *examples] if (examples := list(self._examples())) else []
+        lines += ["tests:", "  - name: Willekeurige invoer"]
+        if given := [_entry(name, strategy, 6) for name, strategy in self._given(narrowing)]:
+            lines += ["    given:", *given]
+        return "\n".join(lines) + "\n"
+
+    def _source(self, statement: ast.stmt) -> str:
+        """As it was written, less the docstring, which has become the description."""
+        first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+        numbers = set(range(first, (statement.end_lineno or first) + 1))
+        if statement is self._function and ast.get_docstring(self._function) and self._function.body[1:]:
+            docstring = self._function.body[0]
+            numbers -= set(range(docstring.lineno, (docstring.end_lineno or 0) + 1))
+        return "\n".join(self._lines[number - 1] for number in sorted(numbers))
+
+    def _packages(self) -> list[str]:
+        nodes = [node for statement in self._needed for node in ast.walk(statement)]
+        modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+        modules += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+        return sorted({module.partition(".")[0] for module in modules} - sys.stdlib_module_names - {""})
+
+    def _examples(self) -> Iterator[str]:
+        prints = any(isinstance(node, ast.Name) and node.id == "print" for node in ast.walk(self._function))
+        before: list[str] = []
+        for test in self._doctests:
+            if not test.want and not test.source.startswith(f"{self._function.name}("):
+                before.append(test.source.strip())
+                continue
+            yield "  - " + _entry("call", "\n".join([*before, test.source.strip()]), 4).lstrip()
+            if test.exc_msg:
+                yield _entry("raises", test.exc_msg.partition(":")[0].strip().rpartition(".")[2], 4)
+            elif prints:
+                yield _entry("prints", test.want.replace("<BLANKLINE>", "").rstrip(), 4)
+            elif _is_literal(test.want):
+                yield _entry("returns", test.want.strip(), 4)
+
+    def _given(self, narrowing: list[tuple[str, Any]]) -> Iterator[tuple[str, str]]:
+        samples = [values for test in self._doctests if (values := arguments(test.source))]
+        for index, parameter in enumerate(self._function.args.args):
+            seen = [values[index] for values in samples if index < len(values)]
+            hint = ast.unparse(parameter.annotation) if parameter.annotation else _hint_of(seen)
+            with suppress(ValueError):
+                strategy = strategy_for(hint)
+                for pattern, replacement in narrowing:
+                    strategy = re.sub(pattern, replacement, strategy)
+                yield parameter.arg, strategy
+
+
+def _needed(function: ast.FunctionDef, body: list[ast.stmt]) -> list[ast.stmt]:
+    """The function, and the top-level definitions that it leans on."""
+    needed: list[ast.stmt] = [function]
+    for statement in needed:
+        names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)} | {"*"}
+        names -= {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
+        needed += [other for other in body if other not in needed and names & _defines(other)]
+    return sorted(needed, key=body.index)
+
+
+def _defines(statement: ast.stmt) -> set[str]:
+    match statement:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            return {name}
+        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+            return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
+        case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
+            return {node.id for node in ast.walk(target) if isinstance(node, ast.Name)}
+    return set()
+
+
+def _hint_of(values: list[Any]) -> str:
+    kinds = {type(value) for value in values} or {int}
+    kind = float if float in kinds else min(kinds, key=lambda kind: kind.__name__)
+    values = [value for value in values if type(value) is kind]
+    if kind is dict:
+        return (
+            "dict"
+            + _hint_of([item for value in values for item in value.items()] or [(0, 0)])[len("tuple") :]
+        )
+    if kind is tuple:
+        columns = [_hint_of(list(column)) for column in zip(*values, strict=False)]
+        return f"tuple[{', '.join(columns) or 'int, ...'}]"
+    if kind in (list, set):
+        return f"{kind.__name__}[{_hint_of([item for value in values for item in value])}]"
+    return "None" if kind is type(None) else kind.__name__
+
+
+def _is_literal(text: str) -> bool:
+    with suppress(ValueError, SyntaxError):
+        ast.literal_eval(text.strip())
+        return "..." not in text
+    return False
+
+
+def _entry(key: str, text: str, indent: int = 0) -> str:
+    """On one line where YAML would leave it as it is, and as a block otherwise."""
+    margin = " " * indent
+    if (
+        re.fullmatch(r"[\w(-][^\n#]*(?<![: ])|\[[-\d., \[\]()]*\]", text)
+        and ": " not in text
+        and text[:2] != "- "
+    ):
+        return f"{margin}{key}: {text}"
+    header = "|2" if text.lstrip("\n")[:1] == " " else "|"
+    return f"{margin}{key}: {header}\n{textwrap.indent(text, margin + '  ')}"

@@ -1,23 +1,32 @@
 # make grade STUDENT=file.py [EXERCISES=dir]   print the report, and write it to reports/file.html
+# make grade-class CLASS=download.zip [OUTPUT=dir] [EXERCISES=dir] [GRADEBOOK=sheet.csv]
 # make test                                    run the tests
 # make install                                 give .venv/bin/grader with every extra
 
 PYTHON ?= python3
 MAKEFLAGS += --no-builtin-rules
 .SILENT:
-.PHONY: grade test lint install
+.PHONY: grade grade-class test lint install
 
 # Students choose their file names. These reach the shell as environment variables and are never
 # expanded by make, so spaces, quotes and $(...) stay text.
-unexport STUDENT EXERCISES
+unexport STUDENT EXERCISES CLASS OUTPUT GRADEBOOK
 override export GRADER_STUDENT := $(value STUDENT)
 override export GRADER_EXERCISES := $(value EXERCISES)
+override export GRADER_CLASS := $(value CLASS)
+override export GRADER_OUTPUT := $(value OUTPUT)
+override export GRADER_GRADEBOOK := $(value GRADEBOOK)
 settings = --config config.yaml $${GRADER_EXERCISES:+"--exercises=$$GRADER_EXERCISES"}
 
 grade: .venv/core.done
 	test -n "$$GRADER_STUDENT" || { echo "usage: make grade STUDENT=file.py [EXERCISES=dir]" >&2; exit 2; }
 	name=$${GRADER_STUDENT%/}; name=$${name##*/}; \
 	exec .venv/bin/grader grade $(settings) --html "reports/$${name%.*}.html" -- "$$GRADER_STUDENT"
+
+grade-class: .venv/core.done
+	test -n "$$GRADER_CLASS" || { echo "usage: make grade-class CLASS=download.zip [OUTPUT=dir]" >&2; exit 2; }
+	exec .venv/bin/grader batch $(settings) "--output=$${GRADER_OUTPUT:-reports/class}" \
+		$${GRADER_GRADEBOOK:+"--gradebook=$$GRADER_GRADEBOOK"} -- "$$GRADER_CLASS"
 
 test: .venv/all.done
 	.venv/bin/pytest -q -n auto

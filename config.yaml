@@ -13,6 +13,8 @@ grade:
 limits:
   file_mb: 20         # one submitted file, a notebook's pictures included
   code_kb: 250        # the code in it
+  hand_in_mb: 100     # the files that are read for one student, unpacked
+  archive_entries: 200000  # in a class's zip or folder
   load_seconds: 2     # a file's top-level code; the statement that passes this is skipped
   seconds: 2          # CPU time and sleep for all inputs of one exercise, or 50 times the reference's if more
   author_seconds: 10  # one run of your own code: reference, mistake, check or drawing one input

@@ -6,6 +6,10 @@ from pathlib import Path
 
 from grader.errors import InputError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 MAX_YAML_BYTES = 1 << 20
 
 _PACKAGE = Path(__file__).parent
@@ -44,10 +48,15 @@ def write(path: Path, content: str | bytes) -> None:
 
 def decode(data: bytes) -> str | None:
     """The text as an editor shows it, with Unix line ends, or None if it is in no usual encoding."""
+    match = recognise(data)
+    return None if match is None else str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def recognise(data: bytes) -> "CharsetMatch | None":
     from charset_normalizer import from_bytes
 
     # Source code looks like noise to the library's prose heuristics, so those are switched off.
-    match = from_bytes(
+    return from_bytes(
         data,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         steps=1,
@@ -56,4 +65,3 @@ def decode(data: bytes) -> str | None:
         language_threshold=2,
         preemptive_behaviour=False,
     ).best()
-    return None if match is None else str(match).replace("\r\n", "\n").replace("\r", "\n")

@@ -56,25 +56,35 @@ class Submission(Struct, frozen=True):
     sources: list[Source]
     fingerprint: str
 
-    def candidates(self, file: str | None, names: tuple[str, ...], all_files: set[str]) -> list[Source]:
-        """The files that may hold a solution, likeliest first. `all_files` are those asked for."""
-        if file and (named := [s for s in self.sources if _stem(s.name) == _stem(file)]):
+    def candidates(
+        self, file: str | None, name: str | None, all_files: set[str], all_names: set[str]
+    ) -> list[Source]:
+        """The files that may hold the function `name`, or the program `file`, likeliest first.
+
+        `all_files` and `all_names` are those of the whole assignment.
+        """
+        asked = {_stem(other) for other in all_files}
+        stems = {source: _stem(source.name) for source in self.sources}
+        # An LMS numbers a file that is handed in again.
+        stems |= {s: _stem(re.sub(r"-\d+\.", ".", s.name)) for s, stem in stems.items() if stem not in asked}
+        if file and (named := [source for source, stem in stems.items() if stem == _stem(file)]):
             return named
-        taken = {_stem(name) for name in all_files} if file else set()
-        free = [source for source in self.sources if _stem(source.name) not in taken]
+        free = [source for source, stem in stems.items() if not (file and stem in asked)]
         if len(self.sources) == 1:
             return free
-        defining = [s for s in free if names and re.search(rf"(?m)^(def|class) +{names[0]}\b", s.text)]
-        if file:
-            return defining
-        return defining or [source for source in free if not source.defect] or free
+        defined = {s: all_names.intersection(re.findall(r"(?m)^(?:def|class) +(\w+)", s.text)) for s in free}
+        free.sort(key=lambda source: (-len(defined[source]), source.defect is not None))
+        defining = [source for source in free if name in defined[source]]
+        return defining if file or defining else free[:1] if name else free
 
     def helpers(self, source: Source) -> dict[str, str]:
         """The modules that `source` can import from beside itself."""
         folder = PurePosixPath(source.name).parent
         others = ((PurePosixPath(other.name), other) for other in self.sources if other is not source)
         return {
-            path.stem: other.text for path, other in others if (path.parent, path.suffix) == (folder, ".py")
+            re.sub(r"-\d+$", "", path.stem): other.text
+            for path, other in others
+            if (path.parent, path.suffix) == (folder, ".py")
         }
 
 

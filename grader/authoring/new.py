@@ -15,6 +15,7 @@ from grader import files
 from grader.authoring.schema import exercise_schema
 from grader.config import Limits
 from grader.errors import AuthoringError, InputError, Problem
+from grader.excerpt import lines_of, needed
 from grader.exercise.folder import ExerciseFile
 from grader.exercise.load import load_exercise
 from grader.exercise.model import Settings
@@ -102,7 +103,7 @@ def _builds(text: str, sandbox: Sandbox) -> bool:
 class _Draft:
     def __init__(self, function: ast.FunctionDef, body: list[ast.stmt], source: str) -> None:
         self._function = function
-        self._needed = _needed(function, body)
+        self._needed = needed([function], body)
         self._lines = source.split("\n")
         try:
             self._docstring = doctest.DocTestParser().parse(ast.get_docstring(function) or "")
@@ -129,11 +130,10 @@ class _Draft:
 
     def _source(self, statement: ast.stmt) -> str:
         """As it was written, less the docstring, which has become the description."""
-        first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-        numbers = set(range(first, (statement.end_lineno or first) + 1))
+        numbers = set(lines_of(statement))
         if statement is self._function and ast.get_docstring(self._function) and self._function.body[1:]:
             docstring = self._function.body[0]
-            numbers -= set(range(docstring.lineno, (docstring.end_lineno or 0) + 1))
+            numbers -= set(lines_of(docstring))
         return "\n".join(self._lines[number - 1] for number in sorted(numbers))
 
     def _packages(self) -> list[str]:
@@ -167,27 +167,6 @@ class _Draft:
                 for pattern, replacement in narrowing:
                     strategy = re.sub(pattern, replacement, strategy)
                 yield parameter.arg, strategy
-
-
-def _needed(function: ast.FunctionDef, body: list[ast.stmt]) -> list[ast.stmt]:
-    """The function, and the top-level definitions that it leans on."""
-    needed: list[ast.stmt] = [function]
-    for statement in needed:
-        names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)} | {"*"}
-        names -= {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
-        needed += [other for other in body if other not in needed and names & _defines(other)]
-    return sorted(needed, key=body.index)
-
-
-def _defines(statement: ast.stmt) -> set[str]:
-    match statement:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-            return {name}
-        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
-            return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
-        case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
-            return {node.id for node in ast.walk(target) if isinstance(node, ast.Name)}
-    return set()
 
 
 def _hint_of(values: list[Any]) -> str:

@@ -34,6 +34,20 @@ def parser() -> ArgumentParser:
         "--explore", action="store_true", help="also try fresh inputs; never changes the grade"
     )
 
+    batch = command("batch", "grade a class from a folder or an LMS download")
+    batch.add_argument("source", type=Path, metavar="DIR_OR_ZIP")
+    batch.add_argument("--output", type=Path, required=True, metavar="DIR")
+    _add_grading_options(batch)
+    batch.add_argument(
+        "--deadline", metavar="TIME", help="such as '2026-10-05 23:59': take the last attempt on time"
+    )
+    batch.add_argument("--gradebook", type=Path, metavar="FILE", help="the LMS's exported sheet, to fill in")
+    batch.add_argument(
+        "--column", metavar="TEXT", help="part of the gradebook column's title, if there are several"
+    )
+    batch.add_argument("--force", action="store_true", help="fill it in even if the assignment looks wrong")
+    batch.add_argument("--workers", type=_count, metavar="N", help="default: two for each core")
+
     new = command("new", "write an exercise file to start from")
     new.add_argument("name", type=Path, nargs="?", metavar="NAME", help="such as mediaan or week1/mediaan")
     new.add_argument(
@@ -88,3 +102,9 @@ def _percentage(text: str) -> float:
     if not 0 <= value <= 100:
         raise ArgumentTypeError(f"{text!r} is not a percentage from 0 to 100")
     return value
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1024:
+        raise ArgumentTypeError(f"{text!r} is not a number from 1 to 1024")
+    return int(text)

@@ -51,6 +51,21 @@ def grade(options: Namespace) -> int:
     return BELOW_THE_BAR if below else 0
 
 
+def batch(options: Namespace) -> int:
+    with _grader(options) as grader:
+        from grader.classroom.batch import Options, grade_class
+
+        settings = Options(**{name: getattr(options, name) for name in Options.__struct_fields__})
+        summary = grade_class(grader, settings, _show_progress if sys.stderr.isatty() else lambda *_: None)
+    print(summary)
+    return 1 if summary.faults else 0
+
+
+def _show_progress(done: int, total: int) -> None:
+    bar = ("#" * (30 * done // total)).ljust(30, ".")
+    print(f"\r[{bar}] {done}/{total}", end="\n" if done == total else "", file=sys.stderr, flush=True)
+
+
 def new(options: Namespace) -> int:
     from grader.authoring import new
 

@@ -96,8 +96,8 @@ class Exercise(Settings, frozen=True, kw_only=True, forbid_unknown_fields=True):
     accepted: Annotated[tuple[Code, ...], _doc("Other right solutions, which must all pass.")] = ()
 
     def __post_init__(self) -> None:
-        if not any(test.points for test in self.tests):
-            raise ValueError("nothing can be earned; add an item to `tests` that is worth points")
+        if not self.tests:
+            raise ValueError("`tests` is empty; add a test")
 
     def anchor(self, test: Test) -> Snippet:
         """Where to report what is wrong with a test's drawn inputs."""

@@ -89,4 +89,17 @@ def attempt_all(suites: Sequence[Suite], program: Program, oracle: Oracle) -> li
             attempt.failures |= {start + index: aspect for index, aspect in wrong.items()}
         else:
             attempt.unscored |= {start + index: (outcomes[index], aspect) for index, aspect in wrong.items()}
+    for attempt in attempts:
+        if _fails_only_what_is_voided(attempt):
+            attempt.failures = {}
     return attempts
+
+
+def _fails_only_what_is_voided(attempt: Attempt) -> bool:
+    """Setting a test's points to 0 must not make the examples of that same behaviour cost points instead."""
+    checks = attempt.suite.checks
+    if any(checks[index].tests for index in attempt.failures):
+        return False
+    voided = {checks[index].source for index in attempt.unscored}
+    worthless = not any(test.points for test in attempt.suite.tests)
+    return worthless or len(attempt.unscored) > 1 or all(checks[i].source in voided for i in attempt.failures)

@@ -138,7 +138,8 @@ def add_up(result: Result) -> Result:
 
 
 def candidates(submission: Submission, suite: Suite, assignment: Assignment) -> list[Source]:
-    return submission.candidates(suite.file, suite.setting.names, assignment.file_names)
+    name = next(iter(suite.setting.names), None)
+    return submission.candidates(suite.file, name, assignment.file_names, assignment.names)
 
 
 def _may_be_anothers_fault(attempt: Attempt, result: ExerciseResult) -> bool:

@@ -104,9 +104,15 @@ class File(Struct, frozen=True):
     notes: list[Note]
 
 
+class Student(Struct, frozen=True):
+    id: str
+    name: str
+
+
 class Result(Struct, frozen=True, kw_only=True):
     format: int = 1
     submission: str
+    student: Student | None = None  # known in a batch and in the service
     assignment: str
     title: str
     score: float

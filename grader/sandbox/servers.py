@@ -40,7 +40,13 @@ class Sandbox:
             self._servers[packages] = Server(self.confined, packages)
         return self._servers[packages]
 
+    def verify(self) -> None:
+        """Raises SandboxError now if this machine has no sandbox."""
+        self.server(()).fork()[1].close()
+        self.server(()).reap()
+
     def close(self) -> None:
+        """It starts again on its next use."""
         while self._servers:
             self._servers.popitem()[1].close()
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from grader import cache
 from grader.config import Config
-from grader.errors import AuthoringError, Problem
+from grader.errors import AuthoringError, InputError, Problem
 from grader.exercise.folder import ExerciseFile, read_folder
 from grader.exercise.model import Text
 from grader.sandbox.servers import Sandbox
@@ -57,6 +57,8 @@ def load_assignment(
         if problems:
             raise AuthoringError(problems)
     ordered = [suites[id] for id in keys]
+    if not any(test.points for suite in ordered for test in suite.tests):
+        raise InputError(f"nothing can be earned in {path}; give a test some points")
     names = {name for suite in ordered for name in suite.setting.names}
     file_names = {suite.file for suite in ordered if suite.file}
     return Assignment(

@@ -1,0 +1,81 @@
+"""The teacher's own points, from `overrides.csv`."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from grader.classroom.hand_ins import HandIn
+from grader.classroom.sheet import Sheet, read_number
+from grader.errors import AuthoringError, Problem
+from grader.judge.judge import add_up
+from grader.judge.result import Result
+from grader.judge.score import total
+from grader.suite.assignment import Assignment
+
+HEADER = ["student", "exercise", "points", "reason"]
+_DUTCH = ["student", "opgave", "punten", "reden"]
+
+
+class Override(NamedTuple):
+    points: float
+    reason: str
+
+
+Overrides = dict[str, dict[str, Override]]  # by student id and exercise id
+
+
+def read_overrides(
+    path: Path, hand_ins: list[HandIn], assignment: Assignment
+) -> tuple[Overrides, list[Problem]]:
+    """Also gives the rows whose student is not in this download."""
+    titles = list(zip(HEADER, _DUTCH, strict=True))
+    sheet = Sheet(path, lambda header: all(set(pair) & set(header) for pair in titles[:3]), ", ".join(HEADER))
+    columns = [sheet.column(*pair) for pair in titles]
+    suites = {suite.id.casefold(): suite for suite in assignment.suites}
+    known: dict[str, set[str]] = {}
+    for hand_in in hand_ins:
+        for label in (hand_in.student.name, *(entry.path for _, entry in hand_in.files)):
+            known.setdefault(label.casefold(), set()).add(hand_in.student.id)
+    known |= {hand_in.student.id.casefold(): {hand_in.student.id} for hand_in in hand_ins}
+
+    overrides: Overrides = {}
+    problems, absent = [], []
+    for row, line in zip(sheet.rows, sheet.line_numbers, strict=True):
+        if not any(row):
+            continue
+        student, exercise, text, reason = ("" if column is None else row[column] for column in columns)
+        ids, suite = known.get(student.removeprefix("'").casefold(), set()), suites.get(exercise.casefold())
+        maximum = total(test.points for test in suite.tests) if suite else 0
+        fault = None
+        if not suite:
+            fault = f"there is no exercise {exercise!r}; write one of: {', '.join(suites)}"
+        elif (points := read_number(text)) is None or points > maximum:
+            fault = f"{text!r} is no number of points from 0 to {maximum}; correct it"
+        elif any(row[len(sheet.header) :]) and reason.isdecimal():
+            fault = f'a decimal comma splits the points in two; write "{text},{reason}" with the quotes'
+        elif len(ids) > 1:
+            fault = f"several students are called {student!r}; write an id: {', '.join(sorted(ids))}"
+        elif not ids:
+            absent.append(
+                Problem(str(path), line, f"{student!r} is not in this download, so this row is not used")
+            )
+        elif suite.id in (own := overrides.setdefault(min(ids), {})):
+            fault = f"an earlier row sets {suite.id} for {student!r} too; keep one"
+        else:
+            own[suite.id] = Override(total([points]), reason)
+        if fault:
+            problems.append(Problem(str(path), line, fault))
+    if problems:
+        raise AuthoringError(problems)
+    return overrides, absent
+
+
+def apply(result: Result, overrides: dict[str, Override]) -> Result:
+    exercises = [
+        structs.replace(exercise, score=own.points, override=own.reason)
+        if (own := overrides.get(exercise.id))
+        else exercise
+        for exercise in result.exercises
+    ]
+    return add_up(structs.replace(result, exercises=exercises)) if overrides else result

@@ -1,0 +1,186 @@
+"""What a teacher wants to know of a class: what to check by hand, and what to explain again."""
+
+import ast
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from grader.classroom.hand_ins import Remark
+from grader.classroom.sheet import for_excel
+from grader.config import Config
+from grader.excerpt import defines, lines_of, needed
+from grader.exercise.model import in_language
+from grader.judge import score
+from grader.judge.result import Cause, ExerciseResult, Result, Student
+from grader.report.pages import Writer
+from grader.suite.assignment import Assignment
+
+_JUST_UNDER = 0.05  # of the highest grade
+_NEARLY_EVERYONE = 0.9
+_GROUPS_PER_EXERCISE = 8
+_COMMON_MISTAKES = 12
+
+
+class Entrant(NamedTuple):
+    result: Result
+    link: str
+    remarks: list[Remark]
+
+
+class Row(NamedTuple):
+    student: Student
+    link: str
+    grade: float
+    score: float
+    scores: list[float]
+    remarks: list[Remark]
+
+
+class Overview:
+    """Goes over the results twice, so that it need not hold them."""
+
+    def __init__(
+        self, assignment: Assignment, config: Config, entrants: Callable[[], Iterable[Entrant]]
+    ) -> None:
+        self._assignment = assignment
+        self._config = config
+        self._entrants = entrants
+        self._writer = Writer(config.language, "html")
+        self.rows: list[Row] = []
+        self.passed = 0
+        self._titles: dict[str, str] = {}
+        self._statuses: Counter[tuple[str, str]] = Counter()
+        self._tests: dict[str, Counter[str]] = {}
+        self._mistakes: Counter[tuple[str, str]] = Counter()
+        self._causes: dict[tuple[str, str], tuple[Cause, ExerciseResult]] = {}
+        self._groups: dict[str, Counter[str]] = {}
+        for entrant in entrants():
+            self._count(entrant)
+
+    @property
+    def missed_by_all(self) -> list[str]:
+        """The exercises that suggest that this is the wrong assignment."""
+        enough = max(_NEARLY_EVERYONE * len(self.rows), 2)
+        return [id for id in self._titles if self._statuses[id, "missing"] >= enough]
+
+    def html(self, **extra: Any) -> str:
+        return self._writer.page(
+            "overview/page.j2",
+            title=in_language(self._assignment.title, self._config.language),
+            rows=self.rows,
+            passed=self.passed,
+            decimals=self._config.grade.decimals,
+            titles=self._titles,
+            missed_by_all=self.missed_by_all,
+            bins=self._bins(),
+            right={id: self._statuses[id, "passed"] for id in self._titles},
+            tests=self._tests,
+            mistakes=[
+                (count, *self._causes[key]) for key, count in self._mistakes.most_common(_COMMON_MISTAKES)
+            ],
+            groups=self._samples(),
+            **{"actions": "", "not_graded": [], "unused": [], "changes": []} | extra,
+        )
+
+    def csv(self, not_graded: Iterable[tuple[Student, list[Remark]]] = ()) -> bytes:
+        words, remarks = self._writer.say.overview, self._writer.say.remarks
+
+        def worded(own: list[Remark]) -> str:
+            return ", ".join(dict.fromkeys(remarks[remark.kind] for remark in own))
+
+        header = [
+            words["id"],
+            words["student"],
+            words["grade"],
+            words["points"],
+            *self._titles,
+            words["remarks"],
+        ]
+        graded = (
+            [r.student.id, r.student.name, r.grade, r.score, *r.scores, worded(r.remarks)] for r in self.rows
+        )
+        blank = [""] * (2 + len(self._titles))
+        others = ([student.id, student.name, *blank, worded(own)] for student, own in not_graded)
+        return for_excel([header, *graded, *others], self._config.language)  # type: ignore[list-item]
+
+    def _count(self, entrant: Entrant) -> None:
+        result, remarks = entrant.result, list(entrant.remarks)
+        for exercise in result.exercises:
+            id = exercise.id
+            self._titles[id] = exercise.title
+            self._statuses[id, exercise.status] += 1
+            self._tests.setdefault(id, Counter()).update(
+                {test.name: int(test.passed) for test in exercise.tests}
+            )
+            for cause in exercise.causes:
+                self._mistakes[id, cause.id] += 1
+                self._causes.setdefault((id, cause.id), (cause, exercise))
+            if exercise.status == "failed" and not exercise.problems:
+                self._groups.setdefault(id, Counter())[exercise.behaviour] += 1
+            remarks += [Remark(kind, id) for kind in _worth_a_look(exercise)]
+        _, passing, highest = score.scale(result.grading)
+        if not result.passed and result.grade >= passing - _JUST_UNDER * highest:
+            remarks.append(Remark("borderline"))
+        self.passed += result.passed
+        student = result.student or Student(result.submission, result.submission)
+        scores = [exercise.score for exercise in result.exercises]
+        self.rows.append(Row(student, entrant.link, result.grade, result.score, scores, remarks))
+
+    def _bins(self) -> list[tuple[str, int, bool]]:
+        """Label, count, and whether those pass. Grades round to the nearest step, as a 5.5 does to a 6."""
+        lowest, passing, highest = map(float, score.scale(self._config.grade))
+        step = int(highest) // 10
+        counts = Counter(int(row.grade / step + 0.5) * step for row in self.rows)
+        return [
+            (str(grade), counts[grade], grade >= passing)
+            for grade in range(int(lowest), int(highest) + 1, step)
+        ]
+
+    def _samples(self) -> list[dict[str, Any]]:
+        wanted = {
+            (id, behaviour): count
+            for id, groups in self._groups.items()
+            for behaviour, count in groups.most_common(_GROUPS_PER_EXERCISE)
+        }
+        samples = []
+        for result, link, _ in self._entrants() if wanted else ():
+            for exercise in result.exercises:
+                if count := wanted.pop((exercise.id, exercise.behaviour), 0):
+                    known = any(cause.hint for cause in exercise.causes)
+                    yaml = None if known else self._as_mistake(result, exercise)
+                    samples.append({"count": count, "exercise": exercise, "link": link, "yaml": yaml})
+            if not wanted:
+                break
+        return sorted(samples, key=lambda sample: -sample["count"])
+
+    def _as_mistake(self, result: Result, exercise: ExerciseResult) -> str:
+        source = "\n".join(
+            text for file in result.files if file.name == exercise.file for _, text in file.cells
+        )
+        names = {
+            name
+            for suite in self._assignment.suites
+            if suite.id == exercise.id
+            for name in suite.setting.names
+        }
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            body, lines = ast.parse(source).body, source.split("\n")
+            if roots := [statement for statement in body if defines(statement) & names]:
+                source = "\n".join(
+                    lines[n - 1] for statement in needed(roots, body) for n in lines_of(statement)
+                )
+        hint = self._writer.say.overview["hint_todo"]
+        code = textwrap.indent(source.strip("\n"), " " * 6)
+        return f"  {exercise.id}-{exercise.behaviour[:6]}:\n    hint: {hint}\n    code: |\n{code}"
+
+
+def _worth_a_look(exercise: ExerciseResult) -> list[str]:
+    if exercise.override is not None:
+        return ["override"]
+    if exercise.status in ("error", "timeout"):
+        return [exercise.status]
+    if any(problem.kind in ("forbidden", "required") for problem in exercise.problems):
+        return ["rule"]
+    return ["wrong-name"] if "wrong-name" in exercise.mistakes else []

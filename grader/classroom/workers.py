@@ -1,0 +1,129 @@
+"""Grades hand-ins on every core. Each worker has its own sandbox, and each student a process of their own."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from itertools import islice
+from multiprocessing.connection import wait as wait_for
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct, structs
+
+from grader.classroom import overrides
+from grader.classroom.archive import Archive
+from grader.classroom.hand_ins import HandIn, Remark, Unused
+from grader.classroom.unpack import unpack
+from grader.config import Config
+from grader.errors import SandboxError
+from grader.judge.judge import Judge, candidates
+from grader.output import OutputFolder
+from grader.report import render
+from grader.sandbox.servers import Sandbox
+from grader.submission import from_files
+from grader.suite.assignment import Assignment
+
+_QUEUED_PER_WORKER = 4
+
+
+class Job(Struct):
+    source: Path
+    hand_ins: list[HandIn]
+    reports: list[str]  # the name of each one's report
+    overrides: overrides.Overrides
+    assignment: Assignment
+    config: Config
+    confined: bool
+    reveal: bool
+    output: OutputFolder
+
+
+class Graded(NamedTuple):
+    number: int  # in `Job.hand_ins`
+    result: bytes | None  # as JSON; None if there is no grade
+    remarks: list[Remark]
+    unused: list[Unused]
+
+
+def grade_all(job: Job, workers: int) -> Iterator[Graded]:
+    """In the order in which they finish. Forking hands each worker the job without copying it."""
+    numbers = iter(range(len(job.hand_ins)))
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (job,))
+    running: set[Future[Graded]] = set()
+    try:
+        while running := running | {
+            pool.submit(_grade, number)
+            for number in islice(numbers, workers * _QUEUED_PER_WORKER - len(running))
+        }:
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+    except BrokenProcessPool:
+        raise SandboxError(
+            "a worker was killed; is this machine out of memory? Try fewer --workers"
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class _Worker:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._archive = Archive(job.source)
+        self._sandbox: Sandbox | None = None
+
+    def grade(self, number: int) -> Graded:
+        try:
+            return self._grade(number)
+        except Exception as error:  # one submission never stops the class, and a fault is never a score
+            if self._sandbox:
+                self._sandbox.close()
+            return Graded(number, None, [Remark("fault", f"{type(error).__name__}: {error}")], [])
+
+    def _grade(self, number: int) -> Graded:
+        job, hand_in = self._job, self._job.hand_ins[number]
+        contents, paths, unused = unpack(self._archive, hand_in.files, job.config.limits)
+        if not contents:
+            reasons = {reason for _, reason in unused}
+            return Graded(
+                number, None, [Remark(min(reasons & {"too-much", "unreadable"}, default="not-code"))], unused
+            )
+        self._sandbox = self._sandbox or Sandbox(job.confined)
+        submission = from_files("", contents, job.config.limits)
+        result = Judge(job.assignment, job.config, self._sandbox, job.reveal).judge(submission)
+        path = paths.get(result.files[0].name if result.files else "") or next(iter(paths.values()))
+        result = structs.replace(result, submission=path, student=hand_in.student)
+        result = overrides.apply(result, job.overrides.get(hand_in.student.id, {}))
+        job.output.write(job.reports[number], render(result, "html", job.assignment))
+        choices = {
+            tuple(s.name for s in candidates(submission, suite, job.assignment))
+            for suite in job.assignment.suites
+        }
+        remarks = [Remark("ambiguous", " > ".join(names[:5])) for names in sorted(choices) if names[1:]]
+        used = {file.name for file in result.files}
+        unused += [Unused(path, "spare") for name, path in paths.items() if name not in used]
+        return Graded(number, msgspec.json.encode(result), remarks, unused)
+
+
+_worker: _Worker
+
+
+def _start(job: Job) -> None:
+    global _worker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _worker = _Worker(job)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        wait_for([parent.sentinel])
+        os._exit(1)
+
+
+def _grade(number: int) -> Graded:
+    return _worker.grade(number)

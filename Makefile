@@ -1,12 +1,15 @@
 # make grade STUDENT=file.py [EXERCISES=dir]   print the report, and write it to reports/file.html
 # make grade-class CLASS=download.zip [OUTPUT=dir] [EXERCISES=dir] [GRADEBOOK=sheet.csv]
+# make serve [PORT=8000] [DATA=dir] [EXERCISES=dir]   start the service
 # make test                                    run the tests
 # make install                                 give .venv/bin/grader with every extra
 
 PYTHON ?= python3
+PORT ?= 8000
+DATA ?= data
 MAKEFLAGS += --no-builtin-rules
 .SILENT:
-.PHONY: grade grade-class test lint install
+.PHONY: grade grade-class serve test lint install
 
 # Students choose their file names. These reach the shell as environment variables and are never
 # expanded by make, so spaces, quotes and $(...) stay text.
@@ -28,6 +31,9 @@ grade-class: .venv/core.done
 	exec .venv/bin/grader batch $(settings) "--output=$${GRADER_OUTPUT:-reports/class}" \
 		$${GRADER_GRADEBOOK:+"--gradebook=$$GRADER_GRADEBOOK"} -- "$$GRADER_CLASS"
 
+serve: .venv/service.done
+	exec .venv/bin/grader serve $(settings) --port "$(PORT)" --data "$(DATA)"
+
 test: .venv/all.done
 	.venv/bin/pytest -q -n auto
 
@@ -45,16 +51,12 @@ install: .venv/all.done
 	echo "Creating .venv ..." >&2
 	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
 
-pip_install = .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable
+extras.service = [service]
+extras.all = [data,service,dev]
+includes.all = .venv/service.done
 
-.venv/core.done: pyproject.toml .venv/pyvenv.cfg
-	echo "Installing grader and its dependencies (once; this can take a minute) ..." >&2
-	$(pip_install) . >&2
+.venv/%.done: pyproject.toml .venv/pyvenv.cfg
+	echo "Installing grader$(extras.$*) into .venv (once; this can take a few minutes) ..." >&2
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.$(extras.$*)' >&2
 	.venv/bin/python -m compileall -q grader >&2
-	touch $@
-
-.venv/all.done: pyproject.toml .venv/pyvenv.cfg
-	echo "Installing grader with every extra (once; this can take a few minutes) ..." >&2
-	$(pip_install) '.[data,dev]' >&2
-	.venv/bin/python -m compileall -q grader >&2
-	touch $@ .venv/core.done
+	touch $@ .venv/core.done $(includes.$*)

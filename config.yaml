@@ -24,3 +24,9 @@ limits:
   output_kb: 1000     # printed text kept for one call; more is dropped and costs nothing
   value_size: 1000000 # items and characters in one result
   value_depth: 50     # nesting of one result
+
+service:              # for `grader serve`; docs/service.md explains `url`, `callbacks` and `platforms`
+  counts: best        # the attempt that goes to the gradebook: best or last
+  upload_mb: 10
+  attempts_per_hour: 200  # for one student and assignment
+  # attempts: 5       # in all; no limit by default

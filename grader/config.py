@@ -36,12 +36,40 @@ class Limits(Struct, frozen=True):
     value_depth: Annotated[int, Meta(ge=1, le=100)] = 50
 
 
+class Platform(Struct, frozen=True, kw_only=True):
+    """An LMS that may launch the service through LTI 1.3."""
+
+    issuer: str
+    client_id: str
+    deployments: tuple[str, ...]
+    auth_url: str
+    token_url: str
+    keys_url: str
+    audience: str | None = None
+    frames: tuple[str, ...] = ()
+
+
+class ServiceSettings(Struct, frozen=True):
+    url: str | None = None
+    counts: Literal["best", "last"] = "best"
+    upload_mb: _Count = 10
+    attempts_per_hour: _Count = 200
+    attempts: _Count | None = None
+    callbacks: tuple[str, ...] = ()
+    platforms: dict[str, Platform] = {}
+
+    def __post_init__(self) -> None:
+        if self.platforms and not self.url:
+            raise ValueError("LTI needs the address at which browsers reach this service; add `url`")
+
+
 class Config(Struct, frozen=True):
     language: Language = "nl"
     exercises: str | None = None
     seed: int = 0
     grade: Grading = Grading()
     limits: Limits = Limits()
+    service: ServiceSettings = ServiceSettings()
 
 
 def load_config(path: Path | None = None) -> Config:

@@ -153,13 +153,12 @@ class _Review:
     def _ties(self) -> Iterator[Problem]:
         for variant in mutants.tie_breaks(self._reference.text):
             attempt = self._attempt(variant.code)
-            for index in (
-                [i for i in attempt.failures if not attempt.outcomes[i].raised][:1] if attempt else ()
-            ):
+            others = [i for i in attempt.failures if not attempt.outcomes[i].raised] if attempt else []
+            if others:
                 yield self._reference.problem(
-                    f"a tie or an arbitrary order decides {_input(self._suite.checks[index])}, "
-                    "so right solutions may fail; say in the description how it is settled, exclude ties with "
-                    "`where`, or use `result_order: any` or `check`",
+                    f"a tie or an arbitrary order decides {_input(self._suite.checks[others[0]])}, "
+                    "so right solutions may fail; say in the description how it is settled, "
+                    "exclude ties with `where`, or use `result_order: any` or `check`",
                     variant.line,
                 )
 

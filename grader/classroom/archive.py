@@ -15,7 +15,8 @@ from typing import NamedTuple
 from grader import files
 from grader.errors import InputError
 
-_SYSTEM = r"(?i)(^|/)(__MACOSX|__pycache__|\.[^/]+|venv|site-packages|node_modules|Thumbs\.db|desktop\.ini|~\$[^/]*)(/|$)"
+_SYSTEM_NAMES = r"__MACOSX|__pycache__|\.[^/]+|venv|site-packages|Thumbs\.db|desktop\.ini|~\$[^/]*"
+_SYSTEM = rf"(?i)(^|/)({_SYSTEM_NAMES})(/|$)"
 _UTF8_NAMES = 0x800
 
 

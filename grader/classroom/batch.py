@@ -1,6 +1,5 @@
 """From a download to everything in the output folder."""
 
-import os
 import re
 import tempfile
 import unicodedata
@@ -22,7 +21,7 @@ from grader.classroom.hand_ins import Download, HandIn, sort_out
 from grader.classroom.overview import Entrant, Overview
 from grader.classroom.sheet import for_excel
 from grader.classroom.summary import Change, Summary
-from grader.classroom.workers import Job, grade_all
+from grader.classroom.workers import Job, default_workers, grade_all
 from grader.errors import InputError
 from grader.exercise.model import in_language
 from grader.judge.result import Result, Student
@@ -78,7 +77,7 @@ def grade_class(grader: Grader, options: Options, progress: Callable[[int, int],
         output,
     )
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=output.path) as drafts:
-        workers = min(options.workers or 2 * _cores(), len(hand_ins))
+        workers = min(options.workers or default_workers(), len(hand_ins))
         graded = _grade(job, workers, Path(drafts), summary, progress)
 
         def entrants() -> Iterator[Entrant]:
@@ -148,10 +147,6 @@ def _deadline(text: str) -> datetime:
     raise InputError(
         f"cannot read --deadline {text!r}; write it like '2026-10-05 23:59', without a time zone"
     )
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _report_names(hand_ins: list[HandIn]) -> list[str]:

@@ -107,8 +107,11 @@ class Gradebook:
             if self.lms == "Moodle":  # `Participant 4821` or `Deelnemer4821`
                 keys = {re.sub(r"^\D*", "", key) for key in keys}
             if by_name:
-                name = f"{self._cell(row, 'first name', 'voornaam')} {self._cell(row, 'last name', 'achternaam')}"
-                keys = {_name_key(f"{key} {name}") for key in keys | {""}}
+                first, last = (
+                    self._cell(row, "first name", "voornaam"),
+                    self._cell(row, "last name", "achternaam"),
+                )
+                keys = {_name_key(f"{key} {first} {last}") for key in keys | {""}}
             for key in keys - {""}:
                 rows.setdefault(key, []).append(row)
         if self.lms == "Canvas":  # an SIS number may equal someone else's id

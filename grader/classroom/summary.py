@@ -82,7 +82,7 @@ class Summary(Struct):
             lines = [f"Upload {path} ({count} grades in {column!r}) to {lms}, {_GRADEBOOK[lms]}."]
         else:
             lines = [
-                f"The grades are in {self.folder / 'grades.csv'}. To upload them, pass your LMS's export as --gradebook."
+                f"The grades are in {self.folder / 'grades.csv'}. --gradebook fills in your LMS's sheet."
             ]
         if self.feedback:
             return [*lines, f"Upload {self.feedback} to {layout}, {_FEEDBACK[layout]}."]

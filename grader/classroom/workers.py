@@ -50,6 +50,13 @@ class Graded(NamedTuple):
     unused: list[Unused]
 
 
+def default_workers() -> int:
+    """Two for each core, so that a few hanging submissions leave room for the others."""
+    return 2 * max(
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 2
+    )
+
+
 def grade_all(job: Job, workers: int) -> Iterator[Graded]:
     """In the order in which they finish. Forking hands each worker the job without copying it."""
     numbers = iter(range(len(job.hand_ins)))

@@ -65,6 +65,24 @@ def parser() -> ArgumentParser:
         "--output", type=Path, default=Path("handout"), metavar="DIR", help="default: handout"
     )
 
+    serve = command("serve", "run the upload hook and LTI tool")
+    _add_service_options(serve)
+    serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
+    serve.add_argument("--port", type=int, default=8000, help="default: 8000")
+    serve.add_argument(
+        "--exercises", type=Path, metavar="DIR", help="one assignment; default: the bundled one"
+    )
+    serve.add_argument("--assignments", type=Path, metavar="DIR", help="a folder of assignment folders")
+    serve.add_argument(
+        "--queue", action="store_true", help="leave the grading to `grader worker`; needs PostgreSQL"
+    )
+    _add_service_options(command("worker", "grade for a `grader serve --queue`, on any machine"))
+
+    student = command("student", "export or erase all that the service holds on one student")
+    student.add_argument("action", choices=["export", "erase"])
+    student.add_argument("id", metavar="ID", help="as sent to the upload hook, or PLATFORM:USER for LTI")
+    _add_database_options(student)
+
     command("schema", "print the JSON Schema of exercise files, for completion in editors")
     _add_folder(command("build", "build and cache an assignment's test suites"))
     command("doctor", "try each protection of the sandbox on this machine")
@@ -92,6 +110,19 @@ def _add_settings(command: ArgumentParser) -> None:
     command.add_argument("--config", type=Path, metavar="FILE", help="default: the bundled config.yaml")
     command.add_argument("--language", choices=["nl", "en"], help="of what students read")
     command.add_argument("--no-sandbox", action="store_true", help="only for code that you trust")
+
+
+def _add_database_options(command: ArgumentParser) -> None:
+    command.add_argument("--data", type=Path, default=Path("data"), metavar="DIR", help="default: data")
+    command.add_argument("--database", metavar="URL", help="default: $GRADER_DATABASE_URL, or SQLite in DIR")
+
+
+def _add_service_options(command: ArgumentParser) -> None:
+    _add_database_options(command)
+    command.add_argument("--config", type=Path, metavar="FILE", help="default: the bundled config.yaml")
+    command.add_argument(
+        "--workers", type=_count, metavar="N", help="uploads graded at once; default: two a core"
+    )
 
 
 def _percentage(text: str) -> float:

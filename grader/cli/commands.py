@@ -3,6 +3,8 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from grader import files
@@ -113,6 +115,37 @@ def build(options: Namespace) -> int:
         for suite in grader.assignment.suites:
             print(f"{suite.id}: {len(suite.checks)} checks, fingerprint {suite.fingerprint[:12]}")
     return 0
+
+
+def serve(options: Namespace) -> int:
+    with _service_extra():
+        from grader.service.run import serve
+    serve(options)
+    return 0
+
+
+def worker(options: Namespace) -> int:
+    with _service_extra():
+        from grader.service.run import work
+    work(options)
+    return 0
+
+
+def student(options: Namespace) -> int:
+    with _service_extra():
+        from grader.service.run import export_or_erase
+    print(export_or_erase(options))
+    return 0
+
+
+@contextmanager
+def _service_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"the service needs {error.name}; run `make install`, or pip install '.[service]'"
+        ) from None
 
 
 def doctor(options: Namespace) -> int:

@@ -29,8 +29,10 @@ class Writer:
     def page(self, template: str, **context: Any) -> str:
         return self._environment.get_template(template).render(context).strip() + "\n"
 
-    def report(self, result: Result, assignment: Assignment | None) -> str:
-        return self.page("report.j2", result=result, worked_out=partial(self._worked_out, assignment))
+    def report(self, result: Result, assignment: Assignment | None, above: str = "") -> str:
+        return self.page(
+            "report.j2", result=result, above=above, worked_out=partial(self._worked_out, assignment)
+        )
 
     def exercise(self, result: Result, exercise: ExerciseResult, assignment: Assignment | None) -> str:
         parts: Any = self._environment.get_template("parts.j2").module
@@ -44,10 +46,10 @@ class Writer:
 
     def working(self, assignment: Assignment, id: str, call: str) -> str:
         """How the assignment works a call out. It sees the inputs, and nothing of a student's."""
-        (suite,) = (suite for suite in assignment.suites if suite.id == id)
+        parameters = [name for suite in assignment.suites if suite.id == id for name in suite.parameters]
         if "counterexample" not in assignment.fragments or (values := arguments(call)) is None:
             return ""
-        named = dict(zip(suite.parameters, values, strict=False))
+        named = dict(zip(parameters, values, strict=False))
         return self.fragment(assignment, "counterexample", **named | {"exercise": id})
 
     def _worked_out(self, assignment: Assignment | None, exercise: ExerciseResult) -> str:

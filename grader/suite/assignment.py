@@ -67,7 +67,7 @@ def load_assignment(
 
 
 def _key(file: ExerciseFile, config: Config) -> str:
-    shape = (file.id, str(file.path), file.data, file.shared, config.seed, config.limits)
+    shape = (file.id, file.data, file.shared, config.seed, config.limits)
     return cache.key("suite", shape, _installed(["hypothesis"]))
 
 

@@ -1,0 +1,124 @@
+"""The assignments on offer. An edit that builds is published to the database; a broken one is not."""
+
+import logging
+import tempfile
+import threading
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+from sqlalchemy import bindparam, delete, insert, select
+
+from grader import files
+from grader.config import Config
+from grader.errors import InputError
+from grader.sandbox.servers import Sandbox
+from grader.service.database import Database
+from grader.service.tables import assignments
+from grader.suite.assignment import Assignment, load_assignment
+
+_SUFFIXES = (".yaml", ".yml", ".j2")
+_VERSION = select(assignments.c.version).where(assignments.c.name == bindparam("name"))
+_log = logging.getLogger("grader")
+
+
+class Catalogue:
+    """A server gives it `folders`, and `parent` for a folder of those. A worker only reads the database."""
+
+    def __init__(
+        self, database: Database, config: Config, folders: list[Path], parent: Path | None = None
+    ) -> None:
+        self._database = database
+        self._config = config
+        self._folders = folders
+        self._parent = parent
+        self._lock = threading.RLock()
+        self._seen: dict[Path, object] = {}
+        self._names: dict[Path, str] = {}
+        self._built: dict[str, tuple[str, Assignment]] = {}
+        self.errors: dict[Path, str] = {}
+
+    def offered(self) -> dict[str, Assignment]:
+        """As they are now: an edit since the last call is built first."""
+        with self._lock:
+            folders = self._folders + (_subfolders(self._parent) if self._parent else [])
+            for folder in folders:
+                if self._seen.get(folder, ()) != (stamp := _stamp(folder)):
+                    self._publish(folder)
+                    self._seen[folder] = stamp
+            return {name: self._built[name][1] for folder in folders if (name := self._names.get(folder))}
+
+    def published(self, name: str) -> Assignment:
+        """Also one whose folder is gone, so that no accepted upload is stranded."""
+        ((version,),) = self._database.read(_VERSION, name=name)
+        if self._built.get(name, ("",))[0] != version:
+            with self._lock:
+                (row,) = self._database.read(select(assignments).where(assignments.c.name == name))
+                if self._built.get(name, ("",))[0] != row.version:
+                    contents = msgspec.msgpack.decode(row.files, type=dict[str, bytes])
+                    self._built[name] = row.version, self._build(Path(row.folder), contents)
+        return self._built[name][1]
+
+    def _publish(self, folder: Path) -> None:
+        try:
+            contents = {
+                path.name: files.read_bytes(path, files.MAX_YAML_BYTES + 1) for path in _files(folder)
+            }
+            assignment = self._build(folder, contents)
+            if any(
+                name == assignment.name and other != folder and other.exists()
+                for other, name in self._names.items()
+            ):
+                raise InputError(
+                    f"{folder} and another folder are both called {assignment.name!r}; rename one"
+                )
+        except InputError as error:
+            self.errors[folder] = str(error)
+            _log.error("%s does not build, so its last good version stays:\n%s", folder, error)
+            for (name,) in self._database.read(
+                select(assignments.c.name).where(assignments.c.folder == str(folder))
+            ):
+                self.published(name)
+                self._names.setdefault(folder, name)
+            return
+        packed = msgspec.msgpack.encode(contents)
+        row = {
+            "name": assignment.name,
+            "folder": str(folder),
+            "version": sha256(packed).hexdigest(),
+            "files": packed,
+        }
+        with self._database.write(lock="assignments") as connection:
+            connection.execute(delete(assignments).where(assignments.c.name == assignment.name))
+            connection.execute(insert(assignments), row)
+        self._built[assignment.name] = str(row["version"]), assignment
+        self._names[folder] = assignment.name
+        self.errors.pop(folder, None)
+
+    def _build(self, folder: Path, contents: dict[str, bytes]) -> Assignment:
+        """From a copy, so that what is published is exactly what was built."""
+        with tempfile.TemporaryDirectory() as temporary, Sandbox() as sandbox:
+            copy = Path(temporary, folder.name)
+            copy.mkdir()
+            for name, data in contents.items():
+                (copy / Path(name).name).write_bytes(data)
+            try:
+                return load_assignment(copy, (), self._config, sandbox, _log.info)
+            except InputError as error:
+                raise InputError(str(error).replace(str(copy), str(folder))) from None
+
+
+def _files(folder: Path) -> list[Path]:
+    found = sorted(folder.glob("*")) if folder.is_dir() else []
+    return [path for path in found if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")]
+
+
+def _subfolders(parent: Path) -> list[Path]:
+    return [path for path in sorted(parent.glob("*")) if not path.name.startswith(".") and path.is_dir()]
+
+
+def _stamp(folder: Path) -> object:
+    try:
+        return [(path.name, (status := path.stat()).st_ctime_ns, status.st_size) for path in _files(folder)]
+    except OSError:  # in the middle of a save
+        return None

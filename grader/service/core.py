@@ -1,0 +1,72 @@
+"""The service's parts, and what both the API and the pages do with them."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from sqlalchemy import Row
+
+from grader.classroom.overview import Entrant, Overview
+from grader.config import Config
+from grader.service.catalogue import Catalogue
+from grader.service.grading import Threads
+from grader.service.keys import Keys
+from grader.service.platforms import Platforms
+from grader.service.queue import Queue
+from grader.service.store import Store, Upload, result_of
+from grader.service.tickets import Tickets
+from grader.suite.assignment import Assignment
+
+MAX_WAITERS = 96  # each holds one of the web server's threads
+_RECHECK_SECONDS = 0.5
+
+
+class Service:
+    def __init__(
+        self, config: Config, store: Store, catalogue: Catalogue, graders: Threads | Queue, keys: Keys
+    ) -> None:
+        self.config = config
+        self.store = store
+        self.catalogue = catalogue
+        self.graders = graders
+        self.keys = keys
+        self.tickets = Tickets(store.database)
+        self.platforms = Platforms(config.service.platforms, keys)
+        self._waiters = threading.BoundedSemaphore(MAX_WAITERS)
+
+    def accept(self, upload: Upload) -> str:
+        id = self.store.accept(upload)
+        self.graders.wake()
+        return id
+
+    def wait_for(self, id: str, seconds: float) -> Row[Any] | None:
+        """The submission, once it is done or the time is up."""
+        deadline = time.monotonic() + seconds
+        if not seconds or not self._waiters.acquire(blocking=False):
+            return self.store.get(id)
+        try:
+            while (
+                (row := self.store.get(id))
+                and row.state != "done"
+                and (left := deadline - time.monotonic()) > 0
+            ):
+                self.graders.wait(id, min(left, _RECHECK_SECONDS))
+            return row
+        finally:
+            self._waiters.release()
+
+    def regrade(self, assignment: str, link: str | None = None) -> int:
+        count = self.store.regrade(assignment, link)
+        self.graders.wake()
+        return count
+
+    def overview(self, assignment: Assignment, link: str, report_url: Callable[[str], str]) -> Overview:
+        counting = self.store.counting(self.store.attempts(assignment.name, link))
+        counting.sort(key=lambda attempt: attempt.name.casefold())
+
+        def entrants() -> Iterator[Entrant]:
+            for row in filter(None, (self.store.get(attempt.id) for attempt in counting)):
+                yield Entrant(result_of(row), report_url(row.id), [])
+
+        return Overview(assignment, self.config, entrants)

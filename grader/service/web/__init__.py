@@ -1,0 +1,54 @@
+"""The HTTP side: the API for upload hooks, the LTI launch, and the pages behind it."""
+
+import logging
+
+from flask import Flask, Response, g, request
+from sqlalchemy import text
+from werkzeug.exceptions import HTTPException
+
+from grader.service.core import Service
+from grader.service.grading import describe
+from grader.service.store import Refused
+from grader.service.web import api, lti, pages
+from grader.service.web.common import policy, refuse, service
+
+_FORM_OVERHEAD = 16 << 10
+_log = logging.getLogger("grader")
+
+
+def create_app(core: Service) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.extensions["grader"] = core
+    app.config["MAX_CONTENT_LENGTH"] = (core.config.service.upload_mb << 20) + _FORM_OVERHEAD
+    for module in (api, lti, pages):
+        app.register_blueprint(module.routes)
+    app.add_url_rule("/healthz", view_func=_health)
+    app.register_error_handler(Exception, _explain)
+    app.after_request(_protect)
+    return app
+
+
+def _health() -> tuple[dict[str, bool], int]:
+    healthy = bool(service().store.database.read(text("SELECT 1"))) and service().graders.is_healthy()
+    return {"healthy": healthy}, 200 if healthy else 503
+
+
+def _explain(error: Exception) -> Response:
+    if isinstance(error, Refused):
+        if error.why == "key_reused":
+            return refuse(422, message="this Idempotency-Key was used for another file")
+        return refuse(429, error.why, error.limit)
+    if not isinstance(error, HTTPException):
+        _log.error("%s failed: %s", request.endpoint, describe(error))
+        return refuse(503, "unavailable")
+    if error.code == 413:
+        return refuse(413, "too_large", service().config.service.upload_mb)
+    return refuse(error.code or 500, "not_found", message=error.description)
+
+
+def _protect(response: Response) -> Response:
+    response.headers["Content-Security-Policy"] = policy(g.get("trusted_html", ""), g.get("form_target", ""))
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "no-referrer"
+    response.headers["Cache-Control"] = "no-store"
+    return response

@@ -9,7 +9,7 @@ PORT ?= 8000
 DATA ?= data
 MAKEFLAGS += --no-builtin-rules
 .SILENT:
-.PHONY: grade grade-class serve test lint install
+.PHONY: grade grade-class serve test lint lti-platform install
 
 # Students choose their file names. These reach the shell as environment variables and are never
 # expanded by make, so spaces, quotes and $(...) stay text.
@@ -42,6 +42,15 @@ lint: .venv/all.done
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+# An LMS for the LTI tests. It is AGPL and large, so it stays out of grader's own environment.
+lti-platform: .venv/lti/done
+
+.venv/lti/done: .venv/pyvenv.cfg
+	echo "Installing the LTI test platform into .venv/lti (once) ..." >&2
+	$(PYTHON) -m venv .venv/lti
+	.venv/lti/bin/python -m pip install --quiet --disable-pip-version-check lti-consumer-xblock==11.4.4 cryptography
+	touch $@
 
 install: .venv/all.done
 	echo "Installed .venv/bin/grader" >&2

@@ -292,6 +292,20 @@ mistakes:
               raise ValueError("leeg")
           mse = sum((y - p) ** 2 for y, p in zip(ys, pred)) / len(ys)
           return mse, mse ** 0.5
+  and-voor-or:
+    hint:
+      nl: >
+        Je geeft alleen een foutmelding als `ys` leeg is én de lengtes verschillen. Eén van de twee
+        is al genoeg: gebruik `or` in plaats van `and`.
+      en: >
+        You raise an error only when `ys` is empty and the lengths differ too. Either one is enough:
+        use `or` instead of `and`.
+    code: |
+      def kwadraatscores(ys, pred):
+          if len(ys) == 0 and len(ys) != len(pred):
+              raise ValueError("ongeldige lengte")
+          mse = sum((y - p) ** 2 for y, p in zip(ys, pred)) / len(ys)
+          return mse, mse ** 0.5
   leeg-niet-afgevangen:
     hint:
       nl: >

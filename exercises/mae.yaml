@@ -244,6 +244,19 @@ mistakes:
           if len(ys) == 0:
               raise ValueError("leeg")
           return sum(abs(y - p) for y, p in zip(ys, pred)) / len(ys)
+  and-voor-or:
+    hint:
+      nl: >
+        Je geeft alleen een foutmelding als `ys` leeg is én de lengtes verschillen. Eén van de twee
+        is al genoeg: gebruik `or` in plaats van `and`.
+      en: >
+        You raise an error only when `ys` is empty and the lengths differ too. Either one is enough:
+        use `or` instead of `and`.
+    code: |
+      def mae(ys, pred):
+          if len(ys) == 0 and len(ys) != len(pred):
+              raise ValueError("ongeldige lengte")
+          return sum(abs(y - p) for y, p in zip(ys, pred)) / len(ys)
   leeg-niet-afgevangen:
     hint:
       nl: >

@@ -423,6 +423,24 @@ mistakes:
           sst = sum((y - gemiddelde) ** 2 for y in ys)
           sse = sum((y - p) ** 2 for y, p in zip(ys, pred))
           return 1 - sse / sst
+  and-voor-or:
+    hint:
+      nl: >
+        Je geeft alleen een foutmelding als `ys` leeg is én de lengtes verschillen. Eén van de twee
+        is al genoeg: gebruik `or` in plaats van `and`.
+      en: >
+        You raise an error only when `ys` is empty and the lengths differ too. Either one is enough:
+        use `or` instead of `and`.
+    code: |
+      def r2(ys, pred):
+          if len(ys) == 0 and len(ys) != len(pred):
+              raise ValueError("ongeldige lengte")
+          if len(set(ys)) == 1:
+              return None
+          gemiddelde = sum(ys) / len(ys)
+          sst = sum((y - gemiddelde) ** 2 for y in ys)
+          sse = sum((y - p) ** 2 for y, p in zip(ys, pred))
+          return 1 - sse / sst
   leeg-niet-afgevangen:
     hint:
       nl: >

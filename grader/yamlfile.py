@@ -20,7 +20,7 @@ from grader.snippet import Code, Expression, Snippet, Verbatim
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 
-_MAX_EXPANDED = 4 * files.MAX_YAML_BYTES
+_ALIAS_COST = 100  # on top of its text, for each repeated value
 _USE_A_BLOCK = "write `|` after the key and put the text on the next line, indented"
 
 
@@ -53,7 +53,8 @@ class _Reader:
     def __init__(self, text: str, file: str) -> None:
         self._text = text
         self._file = file
-        self._room = _MAX_EXPANDED
+        self._room = files.MAX_YAML_BYTES
+        self._seen: set[Node] = set()
         self.problems: list[Problem] = []
 
     def compose(self) -> Node | None:
@@ -89,14 +90,19 @@ class _Reader:
         self.problems.append(Problem(self._file, line + 1, fix))
 
     def read(self, node: Node, shape: Any, key: str) -> Any:
-        self._room -= 20 + (len(node.value) if isinstance(node, ScalarNode) else 0)
-        if self._room < 0:
-            raise OverflowError
+        if node in self._seen:
+            self._room -= _ALIAS_COST + (node.end_mark.index - node.start_mark.index)
+            if self._room < 0:
+                raise OverflowError
+        self._seen.add(node)
+        return self._convert(node, shape, key)
+
+    def _convert(self, node: Node, shape: Any, key: str) -> Any:
         bare = get_args(shape)[0] if get_origin(shape) is Annotated else shape
         origin = get_origin(bare)
         if origin in (Union, UnionType):
             options = [option for option in get_args(bare) if option is not NoneType]
-            return self.read(node, options[-1] if isinstance(node, MappingNode) else options[0], key)
+            return self._convert(node, options[-1] if isinstance(node, MappingNode) else options[0], key)
         if isinstance(node, ScalarNode) and not node.value and not node.style:
             return self._report(node, f"`{key}` is empty; give it a value or remove it")
         if origin is tuple:
@@ -179,7 +185,6 @@ class _Reader:
             text = node.value
         elif isinstance(node, ScalarNode) or getattr(node, "flow_style", False):
             text = re.sub(r"^&\S+\s+", "", self._text[node.start_mark.index : node.end_mark.index])
-            self._room -= len(text)
         else:
             return self._report(node, f"`{key}` must be Python source; {_USE_A_BLOCK}")
         snippet = shape(text.rstrip(), self._file, line)

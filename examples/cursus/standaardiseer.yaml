@@ -18,4 +18,4 @@ tests:
       metingen: lists(numbers(-100, 100), min_size=2).map(np.array)
     where: len(set(metingen)) > 1
     inputs: 100
-    tolerance: 1e-6
+    tolerance: 0.000001

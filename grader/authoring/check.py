@@ -20,6 +20,7 @@ from grader.report.pages import Writer
 from grader.sandbox.program import Program, Unloadable
 from grader.snippet import Code
 from grader.submission import Source, Submission
+from grader.suite.calls import arguments
 from grader.suite.model import Check, Suite
 from grader.suite.oracle import Oracle
 from grader.suite.reference import describe_input
@@ -69,6 +70,7 @@ class _Review:
                 *self._unclear_mistakes(),
                 *self._broken_fragments(),
             ]
+            report.faults += self._untested_defaults()
             report.warnings += [*self._unannounced(), *self._ties()]
             report.summary += f", {len(exercise.accepted)} accepted, {len(exercise.mistakes)} known mistakes"
             self._mutate(self._unreached_lines())
@@ -136,6 +138,15 @@ class _Review:
                 frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == fragment.file]
                 line = frames[-1].lineno or 1 if frames else 1
                 yield fragment.problem(f"fails on `{call[:200]}` with {error!r}; correct it", line)
+
+    def _untested_defaults(self) -> Iterator[Problem]:
+        signature, calls = self._exercise.signature, [arguments(check.source) for check in self._suite.checks]
+        for main in definitions(signature)[:1]:
+            fewest = min((0 if given is None else len(given) for given in calls), default=0)
+            for name in [parameter.name for parameter in main.parameters[:fewest] if parameter.optional][:1]:
+                yield (signature or self._reference).problem(
+                    f"no input relies on the default of `{name}`; add a case that leaves it out"
+                )
 
     def _unannounced(self) -> Iterator[Problem]:
         suite = self._suite

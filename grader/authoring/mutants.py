@@ -3,6 +3,7 @@
 import ast
 import copy
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 _OPERATORS: dict[type, tuple[type, ...]] = {
@@ -57,29 +58,26 @@ def tie_breaks(source: str) -> list[Mutant]:
 
 def _mutants(source: str, alternatives: Callable[[ast.AST], Iterator[ast.AST]]) -> list[Mutant]:
     tree = ast.parse(source)
-    seen = {ast.unparse(tree)}
+    original = ast.unparse(tree)
+    seen = {original}
     found = []
-    for node, parent, put in list(_places(tree)):
-        context = parent if isinstance(node, ast.Constant) else node  # a bare `1` could be any on its line
+    for node, put in list(_places(tree)):
         for alternative in alternatives(node):
             put(alternative)
             code = ast.unparse(ast.fix_missing_locations(tree))
-            after = _first_line(alternative if context is node else parent)
             put(node)
             if code not in seen:
                 seen.add(code)
+                lines = zip_longest(original.split("\n"), code.split("\n"), fillvalue="")
+                before, after = next(pair for pair in lines if pair[0] != pair[1])
                 found.append(
-                    Mutant(code, getattr(node, "lineno", 1), f"`{_first_line(context)}` -> `{after}`")
+                    Mutant(code, getattr(node, "lineno", 1), f"`{before.strip()}` -> `{after.strip()}`")
                 )
     return sorted(found, key=lambda mutant: mutant.line)
 
 
-def _first_line(node: ast.AST) -> str:
-    return ast.unparse(node).partition("\n")[0]
-
-
-def _places(parent: ast.AST) -> Iterator[tuple[ast.AST, ast.AST, Callable[[ast.AST], None]]]:
-    """Each node that shapes an outcome, its parent, and a way to put another in its place."""
+def _places(parent: ast.AST) -> Iterator[tuple[ast.AST, Callable[[ast.AST], None]]]:
+    """Each node that shapes an outcome, and a way to put another in its place."""
     if isinstance(parent, ast.Raise | ast.Assert):
         return
     for field, value in ast.iter_fields(parent):
@@ -93,7 +91,7 @@ def _places(parent: ast.AST) -> Iterator[tuple[ast.AST, ast.AST, Callable[[ast.A
                 else:
                     setattr(parent, field, other)
 
-            yield node, parent, put
+            yield node, put
             if not (isinstance(node, ast.If) and "__name__" in ast.unparse(node.test)):
                 yield from _places(node)
 

@@ -88,6 +88,7 @@ class Witness:
             actual=_text(outcome, aspect, file),
             aspect=aspect,
             expects_exception=bool(check.expected.raised) and aspect in ("raised", "value"),
+            one_of_several=self._suite.checker is not None and not check.expected.raised,
             error=error(self.source, outcome.raised)
             if outcome.raised and aspect in ("raised", "printed")
             else None,

@@ -44,6 +44,7 @@ class Counterexample(Struct, frozen=True, kw_only=True):
     actual: str | None  # None if the call did not finish
     aspect: Aspect = "value"  # what `expected` and `actual` are of
     expects_exception: bool = False
+    one_of_several: bool = False  # other answers than `expected` count too
     error: Error | None = None
     printed: str = ""
     stdin: str = ""

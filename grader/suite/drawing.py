@@ -1,5 +1,9 @@
 """A test's `given` and `where` as one hypothesis strategy of inputs."""
 
+import __future__
+
+import ast
+import builtins
 import copy
 import io
 import tempfile
@@ -17,10 +21,11 @@ from hypothesis import Phase, configuration, errors
 from hypothesis import strategies as st
 
 from grader.errors import AuthoringError
+from grader.excerpt import needed
 from grader.exercise.load import is_file_name
 from grader.exercise.model import Exercise, Test
 from grader.exercise.signature import definitions
-from grader.snippet import Expression, Snippet
+from grader.snippet import Code, Expression, Snippet
 from grader.suite import moods
 from grader.suite.hints import strategy_for
 from grader.suite.model import Input
@@ -46,8 +51,14 @@ class Drawer:
                 exec(exercise.prelude.text, self._scope)
         self._speller = Speller(self._scope)
         self._given = self._with_hints(test.given)
-        self._code = {name: self._speller.compile(given.tree()) for name, given in self._given.items()}
-        self._where = test.where and self._speller.compile(test.where.tree())
+        # A parameter called `text` or `max` must not hide the function of that name.
+        functions = moods.namespace(moods.WIDE) | vars(builtins)
+        self._shadowed = {name: f"__{name}__" for name in self._given if name in functions}
+        self._code = {
+            name: self._speller.compile(each.tree(), self._shadowed) for name, each in self._given.items()
+        }
+        self._where = test.where and self._speller.compile(test.where.tree(), self._shadowed)
+        self._helpers = self._from_reference(exercise.reference, functions)
         self._rejections: list[tuple[Snippet, str]] = []
         self._strategy = st.composite(lambda draw: self._draw(draw))()
 
@@ -76,7 +87,8 @@ class Drawer:
                 self._rejections[-1] if self._rejections else (self._anchor, "no input can be drawn")
             )
             raise AuthoringError([snippet.problem(f"{reason}; narrow `given` so that most draws are valid")])
-        return list(found)[-count:]
+        by_size = sorted(found, key=lambda drawn: (drawn.size, drawn), reverse=True)
+        return by_size[:: max(len(by_size) // count, 1)][:count]
 
     def shrink(self, is_wrong: Callable[[Input], bool], count: int, seed: str) -> None:
         """Repeats the draws of `sample`, and then offers ever smaller variants of the first wrong one."""
@@ -100,11 +112,30 @@ class Drawer:
         hinted = {}
         for name, hint, optional, _ in self._main.parameters if self._main else ():
             call = self._test.call
-            needed = name in _names(compile(call.text, "", "exec")) if call else not (optional and given)
-            if hint and needed and name not in given:
+            is_used = name in _names(compile(call.text, "", "exec")) if call else not (optional and given)
+            if hint and is_used and name not in given:
                 with _blaming(self._anchor, f"the type of `{name}`", "add it to `given`"):
                     hinted[name] = Expression(strategy_for(hint), self._anchor.file, self._anchor.line)
         return hinted | given
+
+    def _from_reference(self, reference: Code, taken: dict[str, Any]) -> dict[str, Any]:
+        """The reference's functions that this test names. Unlike the prelude's, students never see them."""
+        wanted = {name for code in (*self._code.values(), self._where) if code for name in _names(code)}
+        wanted -= {*taken, *self._given, *self._scope}
+        body = reference.tree().body
+        roots: list[ast.stmt] = [s for s in body if isinstance(s, ast.FunctionDef) and s.name in wanted]
+        scope = dict(self._scope)
+        with _blaming(reference, "the reference"), _quiet():
+            flags = __future__.annotations.compiler_flag
+            exec(compile(ast.Module(needed(roots, body), []), "<reference>", "exec", flags), scope)
+        return {name: scope[name] for name in wanted & scope.keys()}
+
+    def _names_in(self, mood: moods.Mood, values: dict[str, Any]) -> dict[str, Any]:
+        names = self._scope | self._helpers | moods.namespace(mood)
+        aliases = {
+            alias: names.get(name) or getattr(builtins, name) for name, alias in self._shadowed.items()
+        }
+        return names | aliases | values
 
     def _draw(self, draw: st.DrawFn) -> Input:
         self._on_attempt()
@@ -125,7 +156,7 @@ class Drawer:
                 )
         if self._test.where and self._where:
             with _blaming(self._test.where, "`where`"):
-                allowed = bool(eval(self._where, self._scope | values))
+                allowed = bool(eval(self._where, self._names_in(mood, values) | self._scope | values))
             if not allowed:
                 self._reject(self._test.where, "`where` rejects nearly every input")
         with _blaming(self._anchor, "writing the input down"):
@@ -133,7 +164,7 @@ class Drawer:
 
     def _draw_one(self, draw: st.DrawFn, name: str, mood: moods.Mood, values: dict[str, Any]) -> Any:
         given = self._given[name]
-        names = self._scope | moods.namespace(mood) | values
+        names = self._names_in(mood, values)
         with _blaming(given, f"`{name}`", known=names):
             try:
                 strategy = eval(self._code[name], names)
@@ -188,7 +219,7 @@ def _blaming(snippet: Snippet, what: str, fix: str = "correct it", known: Any = 
     except (Exception, SystemExit) as error:
         if isinstance(error, NameError):
             near = get_close_matches(error.name or "", list(known), 1)
-            fix = f"did you mean `{near[0]}`?" if near else "a name must be a strategy, or be drawn above"
+            fix = f"did you mean `{near[0]}`?" if near else "draw it above, or define it in `reference`"
         raise AuthoringError(
             [snippet.problem(f"{what} raised {type(error).__name__}: {error}; {fix}")]
         ) from None

@@ -148,9 +148,10 @@ def _lists(
         elements = _ranges[elements].widest()
     if high <= _LONG or "unique_by" in uniqueness or (unique and elements not in _ranges):
         return st.lists(elements, min_size=low, max_size=high, **uniqueness)
+    pick = _ranges[elements].pick if elements in _ranges else None
     return st.integers(low, high).flatmap(
         lambda length: (
-            _long_list(elements, length, unique)
+            _long_list(elements, pick, length, unique)
             if length > _LONG
             else st.lists(elements, min_size=length, max_size=length, unique=unique)
         )
@@ -158,11 +159,12 @@ def _lists(
 
 
 @st.composite
-def _long_list(draw: st.DrawFn, elements: Strategy, length: int, unique: bool) -> list[Any]:
+def _long_list(
+    draw: st.DrawFn, elements: Strategy, pick: Callable[[Random], float] | None, length: int, unique: bool
+) -> list[Any]:
     rng = Random(draw(st.integers(0, 1 << 32)))
-    if elements not in _ranges:
+    if pick is None:
         return rng.choices(draw(st.lists(elements, min_size=_LONG // 2, max_size=_LONG // 2)), k=length)
-    pick = _ranges[elements].pick
     if not unique:
         return [pick(rng) for _ in range(length)]
     found: dict[float, None] = {}

@@ -10,6 +10,7 @@ from grader.suite.oracle import differs
 from grader.suite.reference import Reference
 
 _BASES = 30
+_SECONDS = 0.2
 _LENGTHS = range(3, 12)
 
 
@@ -33,7 +34,7 @@ def make_probes(suite: Suite, reference: Reference) -> list[Probe]:
         Input(f"{suite.checks[i].source.partition('(')[0]}({repr(given)[1:-1]})") for i, _, given in variants
     ]
     try:
-        answers = reference.answer(inputs, [False] * len(inputs))
+        answers = reference.answer(inputs, [False] * len(inputs), _SECONDS)
     except AuthoringError:  # a variant may break a precondition
         return []
     return [

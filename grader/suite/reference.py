@@ -44,7 +44,9 @@ class Reference:
         )
         self._raising_lines = {n for node in raising for n in range(node.lineno, (node.end_lineno or 0) + 1)}
 
-    def answer(self, inputs: Sequence[Input], watched: Sequence[bool]) -> list[Check]:
+    def answer(
+        self, inputs: Sequence[Input], watched: Sequence[bool], seconds: float | None = None
+    ) -> list[Check]:
         """Checks that still expect whatever the reference did; `complaint` says if that is no answer."""
         calls: list[Call] = [
             (
@@ -55,13 +57,20 @@ class Reference:
             for given, watch in zip(inputs, watched, strict=True)
         ]
         sources = [given.call for given in inputs]
-        outcomes = self.run(self._exercise.reference, "the reference", sources, calls)
+        outcomes = self.run(self._exercise.reference, "the reference", sources, calls, seconds)
         return [
             Check(source, (code, _room(outcome), world), self._expected(outcome))
             for source, (code, _, world), outcome in zip(sources, calls, outcomes, strict=True)
         ]
 
-    def run(self, code: Code, role: str, sources: Sequence[str], calls: Sequence[Call]) -> list[Outcome]:
+    def run(
+        self,
+        code: Code,
+        role: str,
+        sources: Sequence[str],
+        calls: Sequence[Call],
+        seconds: float | None = None,
+    ) -> list[Outcome]:
         """Any solution that the teacher wrote. It must load and finish."""
         program = Program(self._sandbox, self._limits, [(1, code.text)])
         try:
@@ -79,12 +88,12 @@ class Reference:
                 ]
                 if problems:
                     raise AuthoringError(problems)
-                outcomes = process.run(calls, self._limits.author_seconds)
+                outcomes = process.run(calls, seconds or self._limits.author_seconds)
                 self.seconds = process.seconds_claimed
                 return outcomes
         except Stopped as stop:
             where = describe_input(sources[stop.step], calls[stop.step])
-            message = f"{role} {_WHY[stop.reason]} on {where}; correct it, or use smaller inputs"
+            message = f"{role} {_WHY[stop.reason]} on {where}; look for an endless loop, or narrow `given`"
             raise AuthoringError([code.problem(message, stop.line)]) from None
         except Unloadable:
             raise AuthoringError([code.problem(f"{role} cannot be loaded; correct it")]) from None
@@ -98,7 +107,7 @@ class Reference:
             if not raised.spots:
                 fix = "correct the call, or define what it needs in `prelude`"
                 return f"{where} raised {raised.message} before the reference ran; {fix}", 0
-            fix = f"correct it, exclude such inputs, or add an example with `raises: {raised.name}`"
+            fix = f"correct it, exclude this with `where`, or add an example with `raises: {raised.name}`"
             return f"the reference raised {raised.message} on {where}; {fix}", raised.line
         if len(expected.printed.encode()) >= min(self._limits.value_size, self._limits.output_kb << 10):
             return f"the reference prints more than the limit on {where}; use smaller inputs", 0

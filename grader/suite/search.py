@@ -19,7 +19,7 @@ from grader.suite.model import Check, Group, Input, Suite
 from grader.suite.oracle import Oracle
 from grader.suite.reference import Reference
 
-_SHRINK_SECONDS = 2
+_SHRINK_SECONDS = 10  # shrinking takes well under a second, unless the code hangs
 
 
 class Finding(NamedTuple):
@@ -97,7 +97,7 @@ class Search:
         )
 
     def _shrink(self, program: Program, pool: _Pool, wrong: dict[Input, Check]) -> Check:
-        tried = {given for given, _ in pool.checks}
+        tried = set(wrong)
         deadline = time.monotonic() + _SHRINK_SECONDS
 
         def is_wrong(given: Input) -> bool:

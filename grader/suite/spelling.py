@@ -19,9 +19,13 @@ class Speller:
         self._scope = scope
         scope[_REMEMBER] = _remember
 
-    def compile(self, expression: ast.Expression) -> CodeType:
-        """Such that the lambdas in it know their own source."""
-        return compile(ast.fix_missing_locations(_RememberLambdas().visit(expression)), "<given>", "eval")
+    def compile(self, expression: ast.Expression, shadowed: dict[str, str]) -> CodeType:
+        """Such that its lambdas know their own source. Calls of `shadowed` names go to another name."""
+        tree = _RememberLambdas().visit(expression)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+                node.func.id = shadowed.get(node.func.id, node.func.id)
+        return compile(ast.fix_missing_locations(tree), "<given>", "eval")
 
     def fill_in(self, template: str, values: Mapping[str, Any]) -> str:
         """The template, with the source of each value in place of its name."""

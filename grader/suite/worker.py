@@ -18,6 +18,8 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from grader.suite.worker impor
 
 def draw_inputs(exercise: Exercise, seed: int, seconds: float) -> list[list[Input]]:
     """For each test. `seconds` is the most that one input may take."""
+    if not any(test.is_drawn for test in exercise.tests):
+        return [[] for _ in exercise.tests]
     kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "TMPDIR") if name in os.environ}
     # The first path is the folder of the caller's script or the current one, where a submission may lie.
     paths = [

@@ -51,7 +51,7 @@ class Caller:
         try:
             job = marshal.loads(code)
             value = self._scope[job[0]](*job[1]) if type(job) is tuple else self._execute(job)
-            value = Encoder(room).encode(value, self._depth)
+            value = Encoder(room, value).encode(value, self._depth)
         except MemoryError:
             raise
         except BaseException as error:

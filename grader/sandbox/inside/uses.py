@@ -51,8 +51,9 @@ class _Module:
                     self._binders[name] = [statement]  # an earlier attempt no longer counts
                 elif not _tries_out(statement, name, self._binders.get(name, [])):
                     self._binders.setdefault(name, []).append(statement)
-        methods = (node for statement in body for node in ast.walk(statement) if isinstance(node, _FUNCTIONS))
-        self._own_functions = {function.name for function in methods}
+        self._own_methods = {
+            getattr(method, "name", "") for statement in body for method in _methods(statement)
+        }
 
     def uses(self, names: list[str]) -> Iterator[Use]:
         pending = [s for name in names for s in self._binders.get(name, [])] if names else list(self._body)
@@ -107,7 +108,7 @@ class _Module:
                 yield node.id
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
             owner = node.value.id if isinstance(node.value, ast.Name) else ""
-            if node.attr not in self._own_functions and owner != "self":
+            if node.attr not in self._own_methods and owner != "self":
                 yield node.attr
             yield from (f"{module}.{node.attr}" for module in self._modules_called(owner))
         elif isinstance(node, ast.Import | ast.ImportFrom) and node is not statement:
@@ -181,12 +182,16 @@ def _bound(root: ast.AST) -> set[str]:
     return names
 
 
+def _methods(statement: ast.stmt) -> set[ast.stmt]:
+    return {method for node in ast.walk(statement) if isinstance(node, ast.ClassDef) for method in node.body}
+
+
 def _recursion(statements: list[ast.stmt]) -> Iterator[Use]:
     """Functions that reach themselves, directly or through others."""
     callees: dict[str, set[str]] = {}
     lines = {}
     for statement in statements:
-        methods = {m for c in ast.walk(statement) if isinstance(c, ast.ClassDef) for m in c.body}
+        methods = _methods(statement)
         for node in ast.walk(statement):
             if isinstance(node, _FUNCTIONS):
                 name, body = ("." if node in methods else "") + node.name, node

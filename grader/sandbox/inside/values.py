@@ -17,8 +17,9 @@ _ITERATOR_LENGTH = 1000  # so that an endless generator has a value too
 class Encoder:
     """Spends one unit of `room` for each item or character, and cuts off what does not fit."""
 
-    def __init__(self, room: int) -> None:
+    def __init__(self, room: int, result: object = None) -> None:
         self._room = room
+        self._result = result
 
     def encode(self, value: "Any", depth: int) -> object:
         self._room -= 1
@@ -53,7 +54,7 @@ class Encoder:
             return "dict", self._items(dict.items(value), depth + 1)
         if issubclass(kind, complex):
             return "complex", self._items((value.real, value.imag), depth)
-        if issubclass(kind, Iterator):
+        if issubclass(kind, Iterator) and value is self._result:  # a caller would not run an inner one
             return "iterator", self._items(islice(value, _ITERATOR_LENGTH), depth)
         if issubclass(kind, BaseException):
             return "exception", (kind.__name__[:100],), safely(repr, value)[:TEXT_LENGTH]

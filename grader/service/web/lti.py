@@ -10,7 +10,7 @@ from flask import Blueprint, Response, request
 from pylti1p3.contrib.flask.message_launch import FlaskMessageLaunch
 from pylti1p3.contrib.flask.oidc_login import FlaskOIDCLogin
 from pylti1p3.contrib.flask.request import FlaskRequest
-from pylti1p3.exception import LtiException, OIDCException
+from pylti1p3.exception import LtiException, OIDCException, ToolConfException
 from pylti1p3.registration import Registration
 from pylti1p3.session import SessionService
 
@@ -61,7 +61,7 @@ def login() -> Response:
     try:
         flow = FlaskOIDCLogin(_request(), service().platforms.configuration, session_service=_OneNonce())  # type: ignore[arg-type]
         url = flow.get_redirect_object(f"{public_url()}/lti/launch").get_redirect_url()
-    except (LtiException, OIDCException) as error:
+    except (LtiException, OIDCException, ToolConfException) as error:
         _refuse(error)
     query = parse_qs(urlsplit(url).query)
     state, nonce = query["state"][-1], query["nonce"][-1]
@@ -96,7 +96,7 @@ def launch() -> Response:
             message.set_jwt_verify_options({"verify_aud": False, "verify_iat": False, "require": ["exp"]})
             claims: Any = message.validate().get_launch_data()
         visitor = _session(service().platforms.name_of(message.get_iss(), message.get_client_id()), claims)
-    except (LtiException, LookupError, TypeError, AttributeError) as error:
+    except (LtiException, ToolConfException, LookupError, TypeError, AttributeError) as error:
         _refuse(error)
     response = session.begin(visitor)
     set_cookie(response, f"lti1p3-{state}", "", 0)

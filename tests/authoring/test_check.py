@@ -1,0 +1,75 @@
+import pytest
+from helpers import DOUBLE, ROOT, cli
+
+from grader.authoring.check import review
+
+SIGN = """
+signature: |
+  f(x: int)
+reference: |
+  def f(x):
+      if x < 0:
+          return "min"
+      return "plus"
+tests:
+  - cases: [{call: f(5)}%s]
+"""
+
+
+def with_body(body, given="integers(0, 9)"):
+    return f"signature: f(x)\nreference: |\n  import random\n  def f(x, al=[]): {body}\ntests:\n  - given:\n      x: {given}\n    inputs: 40\n"
+
+
+def mistake(id, result):
+    return f"  {id}:\n    hint: Hint.\n    code: |\n      def f(x): return {result}\n"
+
+
+@pytest.mark.parametrize("folder", ["exercises", "examples/cursus"])
+def test_every_shipped_exercise_passes(folder):
+    checked = cli("check", ROOT / folder)
+    assert checked.returncode == 0 and "warning" not in checked.stdout, checked.stdout + checked.stderr
+    assert checked.stdout.count(": ok, ") == len(list((ROOT / folder).glob("*.yaml"))) - 1
+
+
+@pytest.mark.parametrize(
+    ("yaml", "kind", "said"),
+    [
+        (SIGN % "", "faults", 'no input reaches `return "min"`; add `f(-1)`'),
+        (SIGN % ", {call: f(-5)}", "faults", "`if x < 0:` -> `if x <= 0:` passes every test; add `f(0)`"),
+        (with_body("return x + random.random()"), "faults", "not always give the same"),
+        (with_body("al.append(x); return len(al)"), "faults", "not always give the same"),
+        (DOUBLE + "accepted: ['def f(x): return x + 1']", "faults", "`f(424242)` gives 424243"),
+        (DOUBLE.replace("2 * x", "sum([x, x])") + "forbid: [sum]", "faults", "the reference does not pass"),
+        (DOUBLE + "mistakes:\n" + mistake("a", "x + x"), "faults", "`a` passes every test"),
+        (
+            DOUBLE + "mistakes:\n" + mistake("a", "x") + mistake("b", "x + 0"),
+            "faults",
+            "`b` is taken for `a`",
+        ),
+        (with_body("assert x; return x"), "warnings", "expects AssertionError, which no example shows"),
+        (with_body("return sorted(x, key=abs)", "lists(integers(-3, 3))"), "warnings", "a tie"),
+        (with_body("return list(set(x))", "lists(integers(-3, 3))"), "warnings", "a tie"),
+        (with_body("return x if x > 3 else 3"), "notes", "-> `return x if x >= 3 else 3`"),
+        (DOUBLE.replace("f(x)", "f(x=1)"), "faults", "relies on the default of `x`"),
+    ],
+    ids=range(13),
+)
+def test_it_finds(grader_for, yaml, kind, said):
+    (report,) = review(grader_for(yaml))
+    assert any(said in problem.message for problem in getattr(report, kind)), str(report)
+    assert bool(report.faults) == (kind == "faults")
+
+
+def test_a_fault_is_exit_2(write):
+    checked = cli("check", write("week/a.yaml", SIGN % "").parent)
+    assert checked.returncode == 2 and "a.yaml:7: fault:" in checked.stdout
+
+
+def test_a_broken_fragment_is_a_fault_but_costs_no_report(grader_for, write, capsys):
+    write("week0/counterexample.j2", "\n{{ x / 0 }}")
+    grader = grader_for(DOUBLE)
+    assert [(problem.line, "ZeroDivision" in problem.message) for problem in next(review(grader)).faults] == [
+        (2, True)
+    ]
+    assert "f(1)" in grader.render(grader.source("def f(x): return 0"))
+    assert "counterexample.j2 failed" in capsys.readouterr().err

@@ -1,0 +1,77 @@
+import subprocess
+import sys
+
+import pytest
+from helpers import DOUBLE, KWADRAATSCORES, MAE, R2, RIGHT, ROOT, cli, statuses
+
+
+def self_check(folder, *arguments):
+    """Without site-packages, as on a student's computer."""
+    command = [sys.executable, "-I", "-S", folder / "controleer.py", *arguments]
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL, timeout=60
+    )
+
+
+@pytest.fixture(scope="module")
+def handout(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("handout")
+    assert cli("handout", "--output", folder).returncode == 0
+    return folder
+
+
+def test_the_starter_file_defines_everything_and_earns_nothing(bundled, handout):
+    result = bundled.grade(handout / "foutmaten.py")
+    assert (statuses(result), result.score) == (["failed"] * 3, 0)
+    assert self_check(handout).returncode == 1
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "naam = input()\n" + RIGHT,
+        "while True: pass\n" + RIGHT,
+        MAE + KWADRAATSCORES.replace("mse, mse**0.5", "[mse + 1e-12, mse**0.5]") + R2,
+        RIGHT.replace("return 1 - sum", "return 1 + sum"),
+        RIGHT.replace("def mae(ys, pred):", "def mae(ys, pred)"),
+    ],
+    ids=range(5),
+)
+def test_the_self_check_agrees_with_the_judge(bundled, handout, write, source):
+    checked = self_check(handout, write("s.py", source))
+    assert (checked.returncode == 0, checked.stderr) == (bundled.source(source).score == 10, "")
+    assert "Cijfer" not in checked.stdout
+
+
+def test_the_self_check_runs_programs_and_scripts(tmp_path, write):
+    ids = [f"--exercise={id}" for id in ("tafel", "rekening", "cijfersom")]
+    cli("handout", ROOT / "examples/cursus", *ids, "--output", tmp_path)
+    write("tafel.py", "n = int(input())\nfor i in range(1, int(input()) + 1): print(f'{i} x {n} = {i * n}')")
+    write(
+        "cursus.py",
+        "def cijfersom(n): return sum(map(int, str(n)))\nclass Rekening:\n    def __init__(s, n): pass",
+    )
+    report = self_check(tmp_path).stdout
+    assert "ok '7\\n3\\n'" in report and "Je gebruikt str" in report and "AttributeError" in report
+
+
+def test_nothing_hidden_is_handed_out_and_no_work_is_overwritten(write, tmp_path):
+    extra = "check: |\n  def check(result, x): return result == x + x  # GEHEIM\n"
+    command = ("handout", write("week/a.yaml", DOUBLE + extra).parent, "--output", tmp_path / "out")
+    texts = [(tmp_path / path).read_text("utf-8") for path in cli(*command).stdout.split()]
+    assert len(texts) == 3
+    assert not any(secret in text for text in texts for secret in ("424242", "848484", "2 * x", "GEHEIM"))
+    assert cli(*command).returncode == 0
+    mine = write("out/week.py", "mijn oplossing")
+    assert (cli(*command).returncode, mine.read_text()) == (2, "mijn oplossing")
+
+
+def test_the_statement_has_formulas_examples_and_the_slider(handout, browser):
+    page = browser.new_page()
+    page.goto((handout / "opdracht.html").as_uri())
+    assert (
+        page.locator("math mfrac").count() == 4 and page.get_by_text("r2([3, 3, 3], [3, 3, 3])").is_visible()
+    )
+    assert page.locator("output").all_inner_texts() == ["10", "2,8", "20,8", "4,561"]
+    page.get_by_label("Vijfde fout").fill("6")
+    assert page.locator("output").all_inner_texts() == ["6", "2", "8", "2,828"]

@@ -1,0 +1,225 @@
+import base64
+import hmac
+import json
+import re
+import sqlite3
+import threading
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import jsonschema
+import psutil
+import pytest
+import requests
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from helpers import DOUBLE, ROOT, cli
+
+from grader.service.database import Database
+from grader.service.tables import metadata
+
+RIGHT = "def f(x): return 2 * x  # canary"
+SLOW = "import time; time.sleep(0.15)\n" + RIGHT
+
+
+@pytest.fixture
+def receiver():
+    """A callback's address, which is down while `up` is not set."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            (server.received if server.up else server.refused).append(
+                (self.headers["X-Grader-Signature"], body)
+            )
+            self.send_response(204 if server.up else 503)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.up, server.received, server.refused = True, [], []
+        server.url = f"http://127.0.0.1:{server.server_port}/hook"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_upload_result_and_reports(service):
+    service.start()
+    accepted = service.upload("def f(x): return 3")
+    id = accepted.json()["id"]
+    assert (accepted.status_code, accepted.json()) == (202, {"id": id, "state": "queued"})
+    assert service.result(id)["exercises"][0]["counterexample"]["call"] == "f(1)"
+    assert service.get(f"/api/submissions/{id}/report").text.startswith("<!doctype html>")
+    assert "- Aanroep: `f(1)`" in service.get(f"/api/submissions/{id}/report?format=markdown").text
+    waited = service.upload(RIGHT, wait=60)
+    assert (waited.status_code, waited.json()["state"], waited.json()["result"]["grade"]) == (200, "done", 10)
+    assert "noor;noor;10;1;1" in service.get("/api/assignments/week/grades.csv").text
+    description = service.get("/api/openapi.json").json()
+    jsonschema.validate(
+        waited.json(),
+        description["components"]["responses"]["Submission"]["content"]["application/json"]["schema"],
+    )
+    assert "canary" not in service.log and "token-of" not in service.log
+
+
+def test_it_is_closed_by_default(service):
+    del service.environment["GRADER_TOKEN"]
+    service.start()
+    token = (service.folder / "data/token").read_text().strip()
+    assert (service.folder / "data/token").stat().st_mode & 0o077 == 0 and token not in service.log
+    assert {c.laddr.ip for c in psutil.Process(service.server.pid).net_connections()} == {"127.0.0.1"}
+    paths = service.get("/api/openapi.json", headers={"Authorization": f"Bearer {token}"}).json()["paths"]
+    for path, methods in paths.items():
+        for header in ("", "Bearer ", "Bearer é", f"Basic {token}"):
+            answer = service.call(*methods, re.sub("{.*}", "week", path), {"Authorization": header})
+            assert answer.status_code == (200 if path == "/healthz" else 401)
+    assert requests.get(f"{service.url}/s/guess/", timeout=9).status_code == 403
+
+
+def test_bad_requests_and_limits(service):
+    service.start(config="service: {upload_mb: 1, attempts_per_hour: 2}")
+    key = {"Idempotency-Key": "k"}
+    assert len({service.upload(RIGHT, headers=key).json()["id"] for _ in range(4)}) == 1
+    answers = [
+        service.upload("other", headers=key),
+        service.upload(RIGHT, assignment="nergens"),
+        service.upload(RIGHT, student=""),
+        service.upload(RIGHT, student="a\0"),
+        service.upload(RIGHT, wait="nan"),
+        service.upload(RIGHT, callback="http://127.0.0.1:9/unlisted"),
+        service.call("POST", "/api/assignments/week/submissions", data={"student": "a"}),
+        service.get("/api/submissions/%00"),
+        service.upload(bytes(2 << 20)),
+        service.upload(RIGHT),
+        service.upload(RIGHT),
+    ]
+    assert [answer.status_code for answer in answers] == [
+        422,
+        404,
+        400,
+        400,
+        400,
+        400,
+        400,
+        404,
+        413,
+        202,
+        429,
+    ]
+    assert "hoogstens 1 MB" in answers[8].json()["error"] and "afgelopen uur" in answers[10].json()["error"]
+
+
+def test_edits_take_effect_and_a_broken_one_does_not(service, write):
+    first = service.start().upload("def f(x): return 3 * x", wait=60).json()
+    write("assignments/week/a.yaml", DOUBLE.replace("2 * x", "3 * x"))
+    assert (first["result"]["grade"], service.upload(RIGHT, wait=60).json()["result"]["grade"]) == (1, 1)
+    write("assignments/week/a.yaml", "tets: kapot")
+    service.kill()
+    assert service.start().call("POST", "/api/assignments/week/regrade").json() == {"queued": 2}
+    assert service.result(first["id"])["grade"] == 10
+    assert "assignments/week/a.yaml:1: unknown key" in service.get("/api/assignments").json()["errors"][0]
+    write("assignments/nieuw/a.yaml", DOUBLE)
+    assert service.upload(RIGHT, assignment="nieuw", wait=60).json()["result"]["grade"] == 10
+
+
+def test_hanging_uploads_starve_nobody(service):
+    service.start("--workers", "2")
+    hanging = [service.upload("def f(x):\n    while True: pass", "bo").json()["id"] for _ in range(12)]
+    assert service.upload(RIGHT, wait=60).json()["result"]["grade"] == 10
+    assert service.get(f"/api/submissions/{hanging[5]}").json()["state"] == "queued"
+
+
+def test_a_fault_gives_no_result_and_sends_nothing(service, receiver, write):
+    check = "check: |\n  def check(result, x): return result == 2 * x or typo\n"
+    write("assignments/week/a.yaml", DOUBLE + check)
+    id = (
+        service.start(config=f"service: {{callbacks: ['{receiver.url}']}}")
+        .upload("f = abs", callback=receiver.url)
+        .json()["id"]
+    )
+    service.eventually(lambda: f"no grade for {id}" in service.log)
+    assert service.get(f"/api/submissions/{id}").json()["result"] is None and not receiver.received
+
+
+def test_a_killed_server_loses_nothing_and_callbacks_arrive_signed(service, receiver):
+    receiver.up = False
+    service.environment["GRADER_CALLBACK_SECRET"] = "secret"
+    service.start("--workers", "1", config=f"service: {{callbacks: ['{receiver.url}']}}")
+    ids = [service.upload(SLOW, f"s{n}", callback=receiver.url).json()["id"] for n in range(20)]
+    service.eventually(lambda: receiver.refused)
+    assert service.get(f"/api/submissions/{ids[-1]}").json()["state"] == "queued"
+    service.kill()
+    service.start()
+    assert [service.result(id)["grade"] for id in ids] == [10] * 20
+    receiver.up = True
+    service.eventually(lambda: len(receiver.received) >= 20)
+    assert sorted(json.loads(body)["id"] for _, body in receiver.received) == sorted(ids)
+    signature, body = receiver.received[0]
+    time, digest = re.fullmatch(r"t=(\d+),v1=(\w+)", signature).groups()
+    assert digest == hmac.new(b"secret", f"{time}.".encode() + body, "sha256").hexdigest()
+
+
+def test_killing_worker_server_and_broker_loses_nothing_and_doubles_nothing(postgresql, service, receiver):
+    service.environment["GRADER_DATABASE_URL"] = postgresql.url
+    service.start("--queue", config=f"service: {{callbacks: ['{receiver.url}']}}")
+    assert service.get("/healthz").status_code == 503
+    ids = [service.upload(SLOW, f"s{n % 20}", callback=receiver.url).json()["id"] for n in range(60)]
+
+    def states():
+        return [service.get(f"/api/submissions/{id}").json().get("state") for id in ids]
+
+    worker = service.launch("worker", "--workers", "2")
+    service.result(ids[1])
+    service.kill(worker)
+    assert {"done", "queued"} <= set(states())
+    service.kill()
+    service.start("--queue").launch("worker", "--workers", "2")
+    service.result(ids[15])
+    service.eventually(lambda: len(receiver.received) >= 10)
+    postgresql.crash()
+    assert service.upload(RIGHT).status_code == 503
+    postgresql.start()
+    assert [service.result(id)["grade"] for id in ids] == [10] * 60
+    service.eventually(lambda: {json.loads(body)["id"] for _, body in receiver.received} == set(ids))
+    database = Database(postgresql.url, service.folder)
+    versions = database.read(metadata.tables["deliveries"].select())
+    database.engine.dispose()
+    assert [row.version for row in versions] == [
+        0
+    ] * 60  # a second result would have scheduled a second delivery
+    service.eventually(lambda: service.get("/healthz").ok)
+    assert "canary" not in service.log
+
+
+def test_export_and_erase(service):
+    service.start()
+    id, other = (service.upload(RIGHT + name, name, wait=60).json()["id"] for name in ("noor", "bo"))
+    data = ("--data", service.folder / "data")
+    (exported,) = json.loads(cli("student", "export", "noor", *data).stdout)["submissions"]
+    assert (base64.b64decode(exported["content"]).decode(), exported["result"]["grade"]) == (
+        RIGHT + "noor",
+        10,
+    )
+    assert "Erased 1" in cli("student", "erase", "noor", *data).stdout
+    assert [service.get(f"/api/submissions/{each}").status_code for each in (id, other)] == [404, 200]
+    assert not any(b"noor" in path.read_bytes() for path in (service.folder / "data").glob("grader.sqlite*"))
+
+
+def test_the_migrations_give_the_current_tables(tmp_path):
+    database = Database(None, tmp_path)
+    with database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+    database.engine.dispose()
+
+
+def test_a_database_of_the_first_format_opens_whole(service):
+    (service.folder / "data").mkdir()
+    with closing(sqlite3.connect(service.folder / "data/grader.sqlite")) as database:
+        database.executescript((ROOT / "tests/data/database-0001.sql").read_text("utf-8"))
+        done, waiting = (id for (id,) in database.execute("SELECT id FROM submissions ORDER BY state"))
+    service.start()
+    assert "f(1)" in service.get(f"/api/submissions/{done}/report").text
+    assert [service.result(id)["grade"] for id in (done, waiting)] == [1, 10]

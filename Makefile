@@ -9,7 +9,7 @@ PORT ?= 8000
 DATA ?= data
 MAKEFLAGS += --no-builtin-rules
 .SILENT:
-.PHONY: grade grade-class serve test lint lti-platform install
+.PHONY: grade grade-class serve test lint bench lti-platform install
 
 # Students choose their file names. These reach the shell as environment variables and are never
 # expanded by make, so spaces, quotes and $(...) stay text.
@@ -42,6 +42,12 @@ lint: .venv/all.done
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+# BENCH picks parts, such as BENCH="file class".
+bench: .venv/all.done
+	PYTHON=$(PYTHON) benchmarks/peers/install >&2
+	.venv/bin/python -m compileall -q grader
+	.venv/bin/python benchmarks/run.py $(BENCH)
 
 # An LMS for the LTI tests. It is AGPL and large, so it stays out of grader's own environment.
 lti-platform: .venv/lti/done

@@ -62,5 +62,11 @@ def _checksum(key: str, data: bytes) -> bytes:
 
 @cache
 def _own_code() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    """Size and time of each source file, as Python itself tells that a module has changed."""
+    stamps = []
+    for root, folders, names in os.walk(os.path.dirname(__file__)):
+        folders[:] = [name for name in folders if name not in ("__pycache__", "bundled")]
+        stamps += [
+            (name, (status := os.stat(f"{root}/{name}")).st_size, status.st_mtime_ns) for name in names
+        ]
+    return sha256(repr(sorted(stamps)).encode()).hexdigest()

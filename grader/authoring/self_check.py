@@ -108,9 +108,8 @@ class _Checker:
         words, rules = self._words, Rules(*exercise["rules"])
         for source, room, world, plain, any_value in steps:
             self._progress[wire.STEP] = -1
-            actual = self._plain.outcome(
-                *caller.call(compile_call(source, exercise["names"], True), room, world)
-            )
+            call = compile_call(source, exercise["names"], True), room, world
+            actual = self._plain.outcome(*caller.call([call], memoryview(bytearray(1)))[0])
             self._progress[wire.STEP] = 0
             self._progress[wire.LINE] += 1
             expected = self._plain.outcome(*plain)

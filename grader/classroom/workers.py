@@ -1,5 +1,6 @@
 """Grades hand-ins on every core. Each worker has its own sandbox, and each student a process of their own."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -9,6 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from multiprocessing.connection import wait as wait_for
+from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,9 +89,12 @@ class _Worker:
         try:
             return self._grade(number)
         except Exception as error:  # one submission never stops the class, and a fault is never a score
-            if self._sandbox:
-                self._sandbox.close()
+            self.close()
             return Graded(number, None, [Remark("fault", f"{type(error).__name__}: {error}")], [])
+
+    def close(self) -> None:
+        if self._sandbox:
+            self._sandbox.close()
 
     def _grade(self, number: int) -> Graded:
         job, hand_in = self._job, self._job.hand_ins[number]
@@ -124,6 +129,8 @@ def _start(job: Job) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _worker = _Worker(job)
+    Finalize(None, _worker.close, exitpriority=0)
+    gc.freeze()  # or each collection would walk, and so copy, the whole job
 
 
 def _end_with_parent() -> None:

@@ -1,5 +1,6 @@
 """Arguments in, exit status out. Each command imports what it needs when it runs."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -29,4 +30,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return 130
+    gc.freeze()  # spares the interpreter its last collection
     return status

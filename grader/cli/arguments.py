@@ -1,6 +1,7 @@
 """The command line's grammar and help."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter
+from functools import partial
 from pathlib import Path
 
 _FORMATS = ["text", "html", "markdown", "json", "gradescope", "vpl", "junit"]
@@ -11,11 +12,14 @@ _EXIT_STATUS = (
 
 
 def parser() -> ArgumentParser:
-    root = ArgumentParser(prog="grader", description="Grades Python exercises.", epilog=_EXIT_STATUS)
+    layout = partial(HelpFormatter, width=100)  # asking the terminal would slow every start
+    root = ArgumentParser(
+        prog="grader", description="Grades Python exercises.", epilog=_EXIT_STATUS, formatter_class=layout
+    )
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary)
+        return commands.add_parser(name, help=summary, description=summary, formatter_class=layout)
 
     grade = command("grade", "grade one submission")
     grade.add_argument(

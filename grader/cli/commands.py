@@ -1,10 +1,12 @@
 """One function for each command."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 from grader import files
@@ -32,17 +34,24 @@ def grade(options: Namespace) -> int:
     for report in filter(None, (options.output, options.html)):
         if report.exists() and options.file.exists() and report.samefile(options.file):
             raise InputError(f"the report would overwrite the submission {report}; choose another name")
+    gc.disable()  # this process is over in a moment
+    format = options.format or _FORMAT_BY_SUFFIX.get(
+        options.output.suffix.lower() if options.output else "", "text"
+    )
     with _grader(options) as grader:
+        _import_meanwhile(
+            *(["grader.report.hooks"] if format != "json" else []),
+            *(["mistune"] if options.html or format == "html" else []),
+        )
         submission = sys.stdin.buffer if str(options.file) == "-" else options.file
         result = grader.grade(submission, reveal=options.reveal, explore=options.explore)
         if options.output:
-            format = options.format or _FORMAT_BY_SUFFIX.get(options.output.suffix.lower(), "text")
             files.write(options.output, grader.render(result, format))
         else:
             colour = (
                 sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
             )
-            sys.stdout.write(grader.render(result, options.format or "text", colour=colour))
+            sys.stdout.write(grader.render(result, format, colour=colour))
         if options.html:
             files.write(options.html, grader.render(result, "html"))
             sys.stdout.flush()
@@ -51,6 +60,14 @@ def grade(options: Namespace) -> int:
         options.fail_under is not None and 100 * result.score / result.max_score < options.fail_under - 1e-9
     )
     return BELOW_THE_BAR if below else 0
+
+
+def _import_meanwhile(*modules: str) -> None:
+    """While this process waits for the sandbox, it can already load what the report needs."""
+    import threading
+
+    sys.setswitchinterval(0.0005)  # so that the sandbox's replies are picked up at once
+    threading.Thread(target=lambda: [import_module(name) for name in modules]).start()
 
 
 def batch(options: Namespace) -> int:

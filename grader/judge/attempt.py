@@ -41,7 +41,7 @@ class Attempt(Struct):
     @property
     def is_ended(self) -> bool:
         """A hang or crash ends the exercise, unless its test has a time limit of its own."""
-        return any(not self.suite.group_of(stop.check).own_time_limit for stop in self.stops)
+        return any(not self.suite.group_of[stop.check].own_time_limit for stop in self.stops)
 
 
 class _Round(NamedTuple):
@@ -71,8 +71,7 @@ def attempt_all(suites: Sequence[Suite], program: Program, oracle: Oracle) -> li
                 visited.add(attempt.suite.id)
                 attempt.in_company |= len(visited) > 1
                 try:
-                    calls = [check.call for check in attempt.suite.checks[start:end]]
-                    done.append((current, process.run(calls, group.seconds)))
+                    done.append((current, process.run(attempt.suite.calls[start:end], group.seconds)))
                 except Stopped as stop:
                     if group.scored:
                         attempt.stops.append(Stop(min(max(start + stop.step, start), end - 1), stop))

@@ -35,7 +35,7 @@ def diagnose(
     language: Language,
 ) -> list[Cause]:
     """The teacher's mistakes come before general causes, and the `first` failure's before others."""
-    clues = suite.clues()
+    clues = suite.clues
 
     def known(failures: set[int]) -> list[Cause]:
         found = known_mistakes(suite, clues.mistakes, attempt, failures)

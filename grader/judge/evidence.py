@@ -34,7 +34,7 @@ class Witness:
 
     def counterexample(self, attempt: Attempt, index: int) -> Counterexample:
         """From a fresh process, so that it happens to the student too, and carries no hidden input."""
-        check, group = self._suite.checks[index], self._suite.group_of(index)
+        check, group = self._suite.checks[index], self._suite.group_of[index]
         if alone := self.replay([check], group.rules, group.seconds):
             return alone
         shown = range(group.start, min(index, group.first_hidden))
@@ -56,11 +56,11 @@ class Witness:
         return None
 
     def stopped(self, stop: Stop, reveal: bool) -> tuple[Note, Counterexample | None]:
-        if self._suite.is_hidden(stop.check) and not reveal:  # even the line could spell out an input
+        if self._suite.checks[stop.check].hidden and not reveal:  # even the line could spell out an input
             return Note(stop.how.reason), None
         note = Note(stop.how.reason, place=place(self.source, Spot(stop.how.line)))
         return note, self.unfinished(
-            self._suite.checks[stop.check], self._suite.group_of(stop.check).rules, stop.how.printed
+            self._suite.checks[stop.check], self._suite.group_of[stop.check].rules, stop.how.printed
         )
 
     def unfinished(self, check: Check, rules: Rules, printed: str = "") -> Counterexample:

@@ -14,14 +14,14 @@ def known_mistakes(
     suite: Suite, mistakes: list[Mistake], attempt: Attempt, failures: set[int]
 ) -> list[Mistake]:
     """Mistakes that affect different inputs and explain all these failures between them, or none."""
-    failures = {index for index in failures if not suite.group_of(index).own_time_limit}
+    failures = {index for index in failures if not suite.group_of[index].own_time_limit}
     candidates = [
         mistake
         for mistake in mistakes
         if mistake.failures
         and mistake.failures.keys() <= failures
         and all(
-            behaves_like(outcome, attempt.outcomes[index], suite.group_of(index).rules)
+            behaves_like(outcome, attempt.outcomes[index], suite.group_of[index].rules)
             for index, outcome in mistake.failures.items()
         )
     ]

@@ -1,7 +1,9 @@
 """Which tests are earned, and the grade that their points give."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 
 from grader.config import Grading
 from grader.judge.attempt import Attempt
@@ -15,7 +17,7 @@ _SCALES = {"dutch": (1, 5.5, 10), "flemish": (0, 10.0, 20)}
 def lost_tests(suite: Suite, attempt: Attempt) -> set[int]:
     lost = {test for index in attempt.failures for test in suite.checks[index].tests}
     for stop in attempt.stops:
-        group = suite.group_of(stop.check)
+        group = suite.group_of[stop.check]
         lost |= {test for check in suite.checks[group.start : group.end] for test in check.tests}
     if attempt.failures:
         scored = [number for number, test in enumerate(suite.tests) if test.points]
@@ -29,19 +31,27 @@ def lost_tests(suite: Suite, attempt: Attempt) -> set[int]:
 
 def _earned_by_doing_nothing(suite: Suite, attempt: Attempt, test: int) -> bool:
     """Whether the test expects one outcome, which the submission also gives wherever a result is due."""
-    own = [index for index in attempt.outcomes if test in suite.checks[index].tests]
-    only, rules = suite.checks[own[0]].expected, suite.group_of(own[0]).rules
-    if any(difference(only, suite.checks[index].expected, rules) for index in own):
+    checks = suite.checks
+    own = (checks[index].expected for index in attempt.outcomes if test in checks[index].tests)
+    only, rules = next(own), suite.groups[0].rules
+    if any(difference(only, expected, rules) for expected in own):
         return False
-    others = [index for index in attempt.outcomes if difference(only, suite.checks[index].expected, rules)]
-    others = [index for index in others if not suite.checks[index].expected.raised] or others
-    others = [index for index in others if not suite.checks[index].any_value]
-    return bool(others) and not any(difference(only, attempt.outcomes[index], rules) for index in others)
+    for exceptions in (False, True):
+        others = (
+            outcome
+            for index, outcome in attempt.outcomes.items()
+            if bool(checks[index].expected.raised) == exceptions
+            and not checks[index].any_value
+            and difference(only, checks[index].expected, rules)
+        )
+        if (first := next(others, None)) is not None:
+            return not any(difference(only, outcome, rules) for outcome in chain([first], others))
+    return False
 
 
 def total(points: Iterable[float]) -> float:
     """Exact, so that ten times 0.1 is 1."""
-    exact = sum(Fraction(str(value)) for value in points)
+    exact = sum(Decimal(str(value)) for value in points)
     return int(exact) if exact == int(exact) else float(exact)
 
 

@@ -1,7 +1,8 @@
 """From how a program did on one suite to that exercise's result."""
 
 from hashlib import sha256
-from itertools import islice
+from itertools import compress, islice
+from operator import attrgetter
 
 from msgspec import structs
 
@@ -95,7 +96,7 @@ class Verdict:
     def _scored(self) -> ExerciseResult:
         suite, attempt = self._suite, self._attempt
         lost = score.lost_tests(suite, attempt)
-        shown = [index for index in attempt.failures if not suite.is_hidden(index)]
+        shown = [index for index in attempt.failures if not suite.checks[index].hidden]
         smallest = shown[:20] + [index for index in shown if not suite.checks[index].expected.raised][:20]
         first = min(smallest, key=lambda index: _rank(suite.checks[index]), default=None)
         failing = [*attempt.failures, *(stop.check for stop in attempt.stops)]
@@ -116,7 +117,7 @@ class Verdict:
         attempt, witness = self._attempt, self._witness
         counterexample = None if first is None else witness.counterexample(attempt, first)
         causes = diagnose(self._suite, witness.program, attempt, first, counterexample, self._language)
-        hidden = [index for index in attempt.failures if self._reveal and self._suite.is_hidden(index)]
+        hidden = [index for index in attempt.failures if self._reveal and self._suite.checks[index].hidden]
         manner = (shown, [_gist(attempt.outcomes[index]) for index in shown[:20]])
         return structs.replace(
             result,
@@ -145,7 +146,9 @@ class Verdict:
         sample = passing(list(islice(attempt.outcomes, 30))) if group.rules.list_for_tuple else []
         if any(same(e.value, a.value, group.rules) and not same(e.value, a.value, strict) for e, a in sample):
             tips.append(Tip(Cause("list-accepted")))
-        changed = passing([index for index, outcome in attempt.outcomes.items() if outcome.changed])
+        changed = passing(
+            list(compress(attempt.outcomes, map(attrgetter("changed"), attempt.outcomes.values())))
+        )
         if any(not expected.changed for expected, _ in changed):
             tips.append(Tip(Cause("changes-arguments")))
         return tips
@@ -155,10 +158,10 @@ class Verdict:
         for number, index in {n: i for i in reversed(unscored) for n in suite.checks[i].tests}.items():
             test = self._test(number, passed=False, first=True)
             example = self._witness.describe(
-                suite.checks[index], *unscored[index], suite.group_of(index).rules
+                suite.checks[index], *unscored[index], suite.group_of[index].rules
             )
             cause = Cause("unscored-test", test.hint, {"name": test.name})
-            tips.append(Tip(cause, None if suite.is_hidden(index) else example))
+            tips.append(Tip(cause, None if suite.checks[index].hidden else example))
         return tips
 
 

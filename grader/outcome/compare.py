@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from grader.outcome.values import kind, number, show
@@ -52,6 +53,8 @@ def wrong_file(expected: Outcome, actual: Outcome, rules: Rules) -> str | None:
 def same(expected: Value, actual: Value, rules: Rules, outermost: bool = True) -> bool:
     if expected == actual:
         return True
+    if type(expected) is float and type(actual) is float:
+        return close(expected, actual, rules)
     if (wanted := number(expected)) is not None:
         return (got := number(actual)) is not None and close(wanted, got, rules)
     if not (isinstance(expected, Tagged) and isinstance(actual, Tagged)):
@@ -64,7 +67,7 @@ def same(expected: Value, actual: Value, rules: Rules, outermost: bool = True) -
         return False
     if expected.kind in ("set", "dict") or (outermost and rules.any_order):
         return _same_in_any_order(expected.items, actual.items, rules)
-    return all(same(a, b, rules, False) for a, b in zip(expected.items, actual.items, strict=True))
+    return all(map(same, expected.items, actual.items, repeat(rules), repeat(False)))
 
 
 def close(expected: float, actual: float, rules: Rules) -> bool:

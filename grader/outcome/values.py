@@ -26,7 +26,7 @@ def kind(value: Value) -> str:
 
 
 def number(value: Value) -> int | float | None:
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return value
     if isinstance(value, Tagged) and value.kind in ("int", "float"):
         try:

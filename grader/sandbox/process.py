@@ -5,21 +5,19 @@ import signal
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import itemgetter
 from typing import Literal, Self, TypeVar
 
 from grader.config import Limits
 from grader.errors import SandboxError
 from grader.sandbox import protocol
 from grader.sandbox.inside import wire
+from grader.sandbox.inside.wire import Call
 from grader.sandbox.protocol import Answered, Fault, Inspected, Interrupted, Loaded, Outcome, Ready
 from grader.sandbox.servers import Server
 from grader.sandbox.watch import TICK, Watch
 
 Reason = Literal["timeout", "memory", "scratch", "died"]
-World = tuple[str, tuple[str, ...], dict[str, str]]  # stdin, argv and files
-Call = tuple[
-    bytes, int, World | None
-]  # marshalled code, and the room for its outcome in items and characters
 _Reply = TypeVar("_Reply")
 
 # The most that an honest child sends, with a margin.
@@ -98,7 +96,7 @@ class Process:
             "output": limits.output_kb << 10,
             "detail": detail,
         }
-        size = sum(room for _, room, _ in calls) * _BYTES_PER_ROOM + len(calls) * _BYTES_PER_CALL
+        size = sum(map(itemgetter(1), calls)) * _BYTES_PER_ROOM + len(calls) * _BYTES_PER_CALL
         reply = self._expect(Answered, self._exchange("run", request, seconds, size))
         if len(reply.outcomes) != len(calls):
             raise self._stop("died")

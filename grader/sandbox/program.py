@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from msgspec import Struct
 
 from grader.config import Limits
-from grader.sandbox.process import Call, Process, Stopped
+from grader.sandbox.inside.wire import Call
+from grader.sandbox.process import Process, Stopped
 from grader.sandbox.protocol import Inspected, Loaded, Outcome
 from grader.sandbox.servers import Sandbox
 

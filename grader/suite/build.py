@@ -26,7 +26,7 @@ from grader.suite.traits import traits_of
 from grader.suite.written import disagreements
 
 _TIMES_THE_REFERENCE = 50
-_WATCH_EVERY = 25  # enough to tip a student off that arguments change, where no rule covers that
+_WATCH_EVERY = 100  # enough to tip a student off that arguments change, where no rule covers that
 
 
 def build_suite(
@@ -83,7 +83,7 @@ def build_suite(
 
     oracle = Oracle(sandbox, limits)
     cases = [
-        (case, checks[i], suite.group_of(i).rules) for i, entry in enumerate(entries) for case in entry.cases
+        (case, checks[i], suite.group_of[i].rules) for i, entry in enumerate(entries) for case in entry.cases
     ]
     _raise_any(
         iter([*disagreements(exercise, suite, cases, reference, oracle), *_rejected_by_check(suite, oracle)])
@@ -128,6 +128,7 @@ def _finish(check: Check, entry: Entry, needs_world: bool) -> Check:
         check,
         call=check.call if needs_world else (*check.call[:2], None),
         tests=tuple(sorted(entry.tests)),
+        hidden=entry.hidden,
         traits=traits_of(given) if given else 0,
         any_value=entry.midway and check.expected.value is None,
     )

@@ -1,5 +1,6 @@
 """All that grading an exercise needs, as plain data."""
 
+from functools import cached_property
 from typing import Literal
 
 import msgspec
@@ -7,7 +8,7 @@ from msgspec import Struct, structs
 
 from grader.exercise.model import Text
 from grader.outcome.compare import Rules
-from grader.sandbox.process import Call
+from grader.sandbox.inside.wire import Call
 from grader.sandbox.program import Setting
 from grader.sandbox.protocol import Outcome
 from grader.snippet import Snippet
@@ -44,6 +45,7 @@ class Check(Struct, frozen=True, array_like=True, gc=False):
     call: Call
     expected: Outcome
     tests: tuple[int, ...] = ()  # none for an example that no test has
+    hidden: bool = False
     traits: int = 0  # bits, by `traits.NAMES`
     any_value: bool = False  # a step of a script that is there for its effect
 
@@ -96,7 +98,7 @@ class Checker(Struct, frozen=True):
     call: bytes | None  # None if each check's own call supplies the arguments
 
 
-class Suite(Struct, frozen=True, kw_only=True):
+class Suite(Struct, frozen=True, kw_only=True, dict=True):
     id: str
     title: Text
     description: Text | None
@@ -114,11 +116,15 @@ class Suite(Struct, frozen=True, kw_only=True):
     fingerprint: str = ""
     packed_clues: bytes = b""
 
+    @cached_property
     def clues(self) -> Clues:
         return msgspec.msgpack.decode(self.packed_clues, type=Clues)
 
-    def group_of(self, check: int) -> Group:
-        return next(group for group in self.groups if check < group.end)
+    @cached_property
+    def calls(self) -> list[Call]:
+        return [check.call for check in self.checks]
 
-    def is_hidden(self, check: int) -> bool:
-        return check >= self.group_of(check).first_hidden
+    @cached_property
+    def group_of(self) -> list[Group]:
+        """By the index of a check."""
+        return [group for group in self.groups for _ in range(group.start, group.end)]

@@ -2,6 +2,8 @@
 
 import marshal
 from collections.abc import Sequence
+from itertools import compress, count
+from operator import attrgetter, ne
 
 from msgspec import structs
 
@@ -10,7 +12,8 @@ from grader.errors import AuthoringError
 from grader.exercise.model import CHECK_NAMES
 from grader.outcome.compare import Aspect, Rules, difference
 from grader.outcome.values import to_python
-from grader.sandbox.process import Call, Stopped
+from grader.sandbox.inside.wire import Call
+from grader.sandbox.process import Stopped
 from grader.sandbox.program import Program, Unloadable
 from grader.sandbox.protocol import Outcome, Tagged
 from grader.sandbox.servers import Sandbox
@@ -28,10 +31,9 @@ class Oracle:
         self, suite: Suite, checks: Sequence[Check], outcomes: Sequence[Outcome], rules: Rules
     ) -> dict[int, Aspect]:
         """By position in `checks`. Must not be called while a process is running."""
+        unequal = compress(count(), map(ne, outcomes, map(attrgetter("expected"), checks)))
         wrong: dict[int, Aspect] = {
-            index: aspect
-            for index, (check, outcome) in enumerate(zip(checks, outcomes, strict=True))
-            if outcome != check.expected and (aspect := differs(check, outcome, rules))
+            i: aspect for i in unequal if (aspect := differs(checks[i], outcomes[i], rules))
         }
         if suite.checker:
             rest = rules._replace(value=False, printed=False)

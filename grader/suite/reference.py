@@ -10,7 +10,8 @@ from grader.errors import AuthoringError
 from grader.exercise.model import Exercise
 from grader.exercise.signature import definitions
 from grader.outcome.values import parts, size
-from grader.sandbox.process import Call, PreludeError, Stopped
+from grader.sandbox.inside.wire import Call
+from grader.sandbox.process import PreludeError, Stopped
 from grader.sandbox.program import Program, Setting, Unloadable
 from grader.sandbox.protocol import Outcome, Raised, Tagged
 from grader.sandbox.servers import Sandbox

@@ -63,7 +63,7 @@ class Search:
         sizes: dict[int, int] = {}
         groups: dict[int, Group] = {}
         for index, check in enumerate(suite.checks):
-            group = suite.group_of(index)
+            group = suite.group_of[index]
             for test in check.tests:
                 if self._exercise.tests[test].is_drawn and group.scored and not group.own_time_limit:
                     sizes[test], groups[test] = sizes.get(test, 0) + 1, group

@@ -146,5 +146,9 @@ def test_points_add_up_exactly(grader_for):
 
 
 def test_only_the_outermost_generator_is_run(grader_for):
-    example = grader_for(constant("iter([1])")).first("def f(): yield (1 / 0 for _ in 'a')").counterexample
+    example = (
+        grader_for(constant("iter([1])") + "\nexamples: [{call: f()}]")
+        .first("def f(): yield (1 / 0 for _ in 'a')")
+        .counterexample
+    )
     assert example.error is None and example.actual.startswith("iter([<generator")

@@ -1,21 +1,22 @@
 """Makes one call, and notes all that it does."""
 
-import marshal
 import os
 import random
 import sys
+from marshal import loads
+from math import isfinite
 from types import CodeType
 
 from . import wire
 from .console import Console
 from .raised import describe
 from .values import Encoder
+from .wire import Call, World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-World = tuple[str, tuple[str, ...], dict[str, str]]
 _MAX_FILES = 20
 
 
@@ -39,31 +40,44 @@ class Caller:
         self._output = output
         self._watched: list[tuple[object, object]] = []
 
-    def call(self, code: bytes, room: int, world: World | None) -> tuple[object, ...]:
-        """The fields of `protocol.Outcome`, less those at the end that have their default."""
-        self._room = room
-        self._console.room = room if room < self._output else self._output
-        if self._seed is not None:
-            reseed(self._seed)
-        if world:
-            self._set_scene(*world)
-        value = raised = None
-        try:
-            job = marshal.loads(code)
-            value = self._scope[job[0]](*job[1]) if type(job) is tuple else self._execute(job)
-            value = Encoder(room, value).encode(value, self._depth)
-        except MemoryError:
-            raise
-        except BaseException as error:
-            value, raised = None, describe(error, self._detail)
-        outcome = value, raised, self._console.printed()
-        if not (world or self._watched):
-            return outcome
-        written = _written(self._scratch, world[2], min(room, self._output)) if world else {}
+    def call(self, calls: list[Call], progress: memoryview) -> list[tuple[object, ...]]:
+        """For each, the fields of `protocol.Outcome`, less those at the end that have their default.
+
+        This loop runs thousands of times for a submission, so the commonest outcome makes no extra calls.
+        """
+        console, scope = self._console, self._scope
+        outcomes: list[tuple[object, ...]] = []
+        for progress[wire.STEP], (code, room, world) in enumerate(calls):
+            self._room = room
+            console.room = room if room < self._output else self._output
+            if self._seed is not None:
+                reseed(self._seed)
+            if world:
+                self._set_scene(*world)
+            raised = None
+            try:
+                job = loads(code)
+                value = scope[job[0]](*job[1]) if type(job) is tuple else self._execute(job)
+                if type(value) is not float or not isfinite(value):
+                    value = Encoder(room, value).encode(value, self._depth)
+            except MemoryError:
+                raise
+            except BaseException as error:
+                value, raised = None, describe(error, self._detail)
+            if world or self._watched:
+                outcomes.append((value, raised, console.printed(), *self._side_effects(world)))
+            elif raised or console.kept or sys.stdout is not console.stdout:
+                outcomes.append((value, raised, console.printed()))
+            else:
+                outcomes.append((value,))
+        return outcomes
+
+    def _side_effects(self, world: World | None) -> tuple[object, ...]:
+        written = _written(self._scratch, world[2], min(self._room, self._output)) if world else {}
         after = [self._encode(argument) for argument, _ in self._watched]
         changed = after != [before for _, before in self._watched]
         self._watched = []
-        return *outcome, written, ("tuple", after) if after else None, changed
+        return written, ("tuple", after) if after else None, changed
 
     def _execute(self, code: CodeType) -> object:
         scope = self._scope.copy()

@@ -10,7 +10,7 @@ import warnings
 from types import FrameType
 
 from . import imports, wire
-from .calls import Caller, World, reseed
+from .calls import Caller, reseed
 from .confine import Confinement
 from .console import Console
 from .hang import trace_loop
@@ -100,15 +100,12 @@ class Child:
         missing = [name for name in names if not callable(namespace.get(name))]
         return {"type": "Loaded", "missing": missing, "functions": functions[:_MAX_NAMES], **report}
 
-    def run(self, calls: list[tuple[bytes, int, World | None]], **options: "Any") -> dict[str, object]:
-        started = time.process_time()
+    def run(self, calls: list[wire.Call], **options: "Any") -> dict[str, object]:
+        started = time.thread_time()
         seed = self._seed if self._uses_random else None
         caller = Caller(self._scope, self._console, self._scratch, seed, **options)
-        outcomes = []
-        for step, call in enumerate(calls):
-            self._progress[wire.STEP] = step
-            outcomes.append(caller.call(*call))
-        return {"type": "Answered", "outcomes": outcomes, "seconds": time.process_time() - started}
+        outcomes = caller.call(calls, self._progress)
+        return {"type": "Answered", "outcomes": outcomes, "seconds": time.thread_time() - started}
 
     def _load_program(self, cells: Cells) -> dict[str, object]:
         try:
@@ -126,13 +123,17 @@ class Child:
 
 def _rehearse(console: Console) -> None:
     """Python sets much up on first use and speeds up code that it has seen. Let no child pay for that."""
-    namespace: dict[str, object] = {}
     source = "def f(xs):\n    return sum(x * x for x in xs) / len(xs), 1"
-    caller = Caller({"f": lambda xs: (1 / len(xs), 1)}, console, "", None, 5, 100, False)
-    for size in range(12):
-        load(namespace, memoryview(bytearray(16)).cast("q"), [(1, source)], [], False)
-        json.dumps(caller.call(marshal.dumps(("f", [[1] * (size % 2)])), 100, None))
+    progress = memoryview(bytearray(16)).cast("q")
+    calls: list[wire.Call] = [(marshal.dumps(("f", [xs])), 100, None) for xs in ([], [1], [0.5])]
+    for _ in range(10):
+        namespace: dict[str, object] = {}
+        load(namespace, progress, [(1, source)], [], False)
+        json.dumps(Caller(namespace, console, "", None, 5, 100, False).call(calls, progress))
 
 
 def _reply(message: object) -> None:
-    wire.write(wire.CHANNEL, json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n")
+    wire.write(
+        wire.CHANNEL,
+        json.dumps(message, ensure_ascii=False, check_circular=False).encode(errors="replace") + b"\n",
+    )

@@ -18,7 +18,7 @@ class Console(io.RawIOBase):
         self.room = 0
 
     def connect(self) -> None:
-        sys.stdout = self._stdout = io.TextIOWrapper(self, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+        sys.stdout = self.stdout = io.TextIOWrapper(self, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
         self.type("")
         vars(builtins)["input"] = _input
         # An interpreter without `site` lacks these.
@@ -29,7 +29,7 @@ class Console(io.RawIOBase):
 
     def printed(self) -> str:
         """What was printed since this was last asked."""
-        if sys.stdout is not self._stdout:  # rewrapped by the submission, as some advise for Windows
+        if sys.stdout is not self.stdout:  # rewrapped by the submission, as some advise for Windows
             with suppress(Exception):
                 sys.stdout.flush()
         if not self.kept:

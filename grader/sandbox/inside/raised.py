@@ -1,6 +1,7 @@
 """An exception as plain data: the fields of `protocol.Raised`."""
 
 import builtins
+from functools import lru_cache
 from itertools import islice
 from types import TracebackType
 
@@ -14,8 +15,7 @@ _PLAIN = (type(None), bool, int, float, str, list, tuple, set, dict)
 
 def describe(error: BaseException, detail: bool = False, statement: int = 0) -> tuple[object, ...]:
     """`statement` is the line to name if the traceback has none."""
-    # A class that only borrows the name of a built-in exception is not that exception.
-    names = [c.__name__[:100] for c in type(error).__mro__[:-1] if getattr(builtins, c.__name__, c) is c][:20]
+    names = _class_names(type(error).__mro__)
     if isinstance(error, SyntaxError) and error.filename == wire.FILENAME:
         start = max((error.offset or 0) - 1, 0)
         start = len((error.text or " " * start)[:start].encode(errors="replace"))
@@ -36,6 +36,14 @@ def describe(error: BaseException, detail: bool = False, statement: int = 0) -> 
 def last_line(error: BaseException) -> int:
     frames = _own_frames(error)
     return (frames[-1].tb_lineno or 0) if frames else 0
+
+
+@lru_cache(100)
+def _class_names(classes: tuple[type, ...]) -> list[str]:
+    """A class that only borrows the name of a built-in exception is not that exception."""
+    return [kind.__name__[:100] for kind in classes[:-1] if getattr(builtins, kind.__name__, kind) is kind][
+        :20
+    ]
 
 
 def _own_frames(error: BaseException) -> list[TracebackType]:

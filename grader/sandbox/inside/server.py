@@ -42,6 +42,7 @@ def _set_up(
     os.environ.clear()
     os.chdir(scratch)
     child = Child(confinement)
+    gc.set_threshold(20_000)  # thousands of outcomes would set off a collection many times
     gc.freeze()  # so that a child's collections do not copy the server's pages
     return child
 

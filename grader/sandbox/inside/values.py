@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 _CUT = ("cut",)
 TEXT_LENGTH = 500
 _ITERATOR_LENGTH = 1000  # so that an endless generator has a value too
@@ -17,7 +18,7 @@ _ITERATOR_LENGTH = 1000  # so that an endless generator has a value too
 class Encoder:
     """Spends one unit of `room` for each item or character, and cuts off what does not fit."""
 
-    def __init__(self, room: int, result: object = None) -> None:
+    def __init__(self, room: int, result: "Any" = None) -> None:
         self._room = room
         self._result = result
 
@@ -100,6 +101,6 @@ def _plain_number(value: "Any") -> int | float:
 def safely(show: "Any", value: object) -> str:
     try:
         # Addresses differ from run to run, and results must not.
-        return re.sub(r" at 0x[0-9a-f]+", "", str.__str__(show(value)))
+        return _ADDRESS.sub("", str.__str__(show(value)))
     except BaseException:
         return f"<{type(value).__name__} object>"

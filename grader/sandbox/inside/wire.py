@@ -13,6 +13,9 @@ RESULT, ARGUMENT, PROGRAM = "__result__", "__argument__", "__program__"  # names
 OUT_OF_MEMORY = 86  # an exit status, since there may be no room left for a reply
 STEP, LINE = 0, 1  # the slots of a child's progress, in memory that outlives it
 
+World = tuple[str, tuple[str, ...], dict[str, str]]  # stdin, argv and files
+Call = tuple[bytes, int, World | None]  # marshalled code, and room for its outcome in items and characters
+
 
 def pack(message: "Any") -> bytes:
     data = marshal.dumps(message)

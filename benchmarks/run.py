@@ -112,7 +112,8 @@ def untuned(folder):
 
     def exercise(name, given, inputs):
         reference = f"def {name}(xs): return sorted(xs)"
-        return f"signature: {name}(xs)\nreference: '{reference}'\ntests: [{{inputs: {inputs}, given: {{xs: '{given}'}}}}]"
+        test = {"inputs": inputs, "given": {"xs": given}}
+        return json.dumps({"signature": f"{name}(xs)", "reference": reference, "tests": [test]})
 
     table = "g = int(input())\nfor i in range(1, int(input()) + 1): print(i, 'x', g, '=', i * g)"
     graded("a stdin program", table, "--exercises", COURSE / "tafel.yaml", name="tafel.py")
@@ -140,9 +141,8 @@ def untuned(folder):
         bundled.grade(WRONG)
         start = time.perf_counter()
         scores = {bundled.grade(WRONG).score for _ in range(100)}
-        print(
-            f"\n`Grader.grade`, warm, a wrong file: {(time.perf_counter() - start) * 10:.0f} ms, scores {scores}\n"
-        )
+        each = (time.perf_counter() - start) * 10
+        print(f"\n`Grader.grade`, warm, a wrong file: {each:.0f} ms, scores {scores}\n")
 
 
 PARTS = {"file": one_file, "class": a_class, "scale": scale, "untuned": untuned, "service": rush.measure}

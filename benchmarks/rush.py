@@ -81,6 +81,4 @@ def deadline(port):
     for pupil, id in zip(pupils, ids, strict=True):
         verify(pupil, call(port, f"/api/submissions/{id}?wait=60"))
     rate = len(pupils) / (time.perf_counter() - start)
-    print(
-        f"Rush: 1,000 uploads from {CLIENTS} clients accepted in {accepted:.1f} s, none lost, {rate:.0f} graded a second"
-    )
+    print(f"Rush: 1,000 uploads accepted in {accepted:.1f} s, none lost, {rate:.0f} graded a second")

@@ -7,7 +7,10 @@ import pytest
 from helpers import ROOT, cli
 
 from grader.authoring.check import review
+from grader.config import load_config
 from grader.exercise import model
+from grader.judge.result import ExerciseResult, Result
+from grader.report.pages import Writer
 
 
 def blocks(page, language):
@@ -24,6 +27,31 @@ def test_the_reference_names_every_key():
     page = (ROOT / "docs/exercises.md").read_text("utf-8")
     records = (model.Exercise, model.Test, model.Case, model.Mistake, model.AssignmentFile)
     assert [key for record in records for key in record.__struct_fields__ if f"`{key}`" not in page] == []
+
+
+def test_the_result_page_names_every_field():
+    page = (ROOT / "docs/result.md").read_text("utf-8")
+    fields = Result.__struct_fields__ + ExerciseResult.__struct_fields__
+    assert [field for field in fields if f"`{field}`" not in page] == []
+
+
+def test_the_feedback_page_names_every_cause():
+    page, say = (ROOT / "docs/feedback.md").read_text("utf-8"), Writer("en", "text").say
+    causes = [
+        name.removeprefix("cause_").replace("_", "-") for name in vars(say) if name.startswith("cause_")
+    ]
+    assert [id for id in (*causes, *say.traits) if not re.search(f"`{id}(-TRAIT)?`", page)] == []
+
+
+def test_the_api_example(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec(*blocks("docs/result.md", "python"), {})
+    assert capsys.readouterr().out.startswith("7.3 ['passed', 'failed', 'failed']\n# ")
+
+
+def test_the_service_config_example(write):
+    config = load_config(write("config.yaml", *blocks("docs/service.md", "yaml")))
+    assert config.service.platforms["moodle"].deployments == ("1",)
 
 
 def test_the_tutorial(tmp_path, write):

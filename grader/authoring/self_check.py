@@ -3,6 +3,7 @@
 import _thread
 import json
 import os
+import signal
 import sys
 import tempfile
 import threading
@@ -52,6 +53,7 @@ class _Checker:
         self._progress = memoryview(bytearray(16)).cast("q")
         self._noted: set[str] = set()
         self._too_slow: list[int] = []
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # an editor may start us with it ignored
         threading.Thread(target=self._interrupt_hangs, daemon=True).start()
 
     def say(self, text: str, indent: int = 0) -> None:

@@ -190,7 +190,9 @@ def test_a_file_that_grader_did_not_write_is_never_overwritten(batch, write):
 def test_an_interrupted_run_leaves_no_half_written_file(tmp_path):
     folder, output = write_folder(make_class(300), tmp_path / "class"), tmp_path / "out"
     with subprocess.Popen(
-        [COMMAND, "batch", folder, "--output", output], stderr=subprocess.DEVNULL
+        [COMMAND, "batch", folder, "--output", output],
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     ) as process:
         while not any(output.glob("reports/*.html")):
             time.sleep(0.02)

@@ -81,8 +81,11 @@ def load_config(path: Path | None = None) -> Config:
 
 
 def load_settings(path: Path, shape: type[Settings]) -> Settings:
-    """A YAML file of plain settings, from the cache where possible, since PyYAML is slow to import."""
-    data = files.read_bytes(path, files.MAX_YAML_BYTES + 1)
+    return parse_yaml(files.read_bytes(path, files.MAX_YAML_BYTES + 1), path, shape)
+
+
+def parse_yaml(data: bytes, path: Path, shape: type[Settings]) -> Settings:
+    """From the cache where possible, since PyYAML is slow to import and to run."""
 
     def parse() -> bytes:
         from grader import yamlfile

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from msgspec import structs
 
-from grader import yamlfile
+from grader.config import parse_yaml
 from grader.errors import AuthoringError, Problem
 from grader.exercise.folder import ExerciseFile
 from grader.exercise.model import CHECK_NAMES, Exercise, Test
@@ -18,7 +18,7 @@ WORLD_NAMES = ("stdin", "argv", "files")  # in `given`, these go to the program 
 
 
 def load_exercise(file: ExerciseFile) -> Exercise:
-    exercise = yamlfile.parse(file.data, str(file.path), Exercise)
+    exercise = parse_yaml(file.data, file.path, Exercise)
     shared = {
         key: value for key, value in structs.asdict(file.shared).items() if getattr(exercise, key) is None
     }

@@ -6,18 +6,18 @@ import ast
 import builtins
 import copy
 import io
-import tempfile
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout
 from difflib import get_close_matches
+from functools import cache
 from importlib import import_module
 from random import Random
 from types import CodeType
 from typing import Any
 
 import hypothesis
-from hypothesis import Phase, configuration, errors
+from hypothesis import errors
 from hypothesis import strategies as st
 
 from grader.errors import AuthoringError
@@ -27,14 +27,17 @@ from grader.exercise.model import Exercise, Test
 from grader.exercise.signature import definitions
 from grader.snippet import Code, Expression, Snippet
 from grader.suite import moods
+from grader.suite.engine import draw_until
 from grader.suite.hints import strategy_for
 from grader.suite.model import Input
 from grader.suite.spelling import Speller
 
-DEFAULT_INPUTS = 200
-_WARM_UP = 24  # hypothesis starts with nearly constant inputs, which must not be a small test's only ones
-_ATTEMPTS_PER_INPUT = 4
+_ATTEMPTS_PER_INPUT = 6
+_REPEATS_BEFORE_GIVING_UP = 100
 _REJECTS_PER_INPUT = 20
+_ANY_MOOD = st.sampled_from(moods.MOODS)
+# How the names of one input relate: each in a mood of its own, or twins that are equal or in another order.
+_ANY_TWIST = st.sampled_from(["none"] * 5 + ["mixed", "mixed", "echo", "shuffle"])
 
 
 class Drawer:
@@ -70,42 +73,32 @@ class Drawer:
 
     def sample(self, count: int, seed: str) -> list[Input]:
         """That many distinct inputs, or all there are."""
-        wanted = max(count, _WARM_UP)
         found: dict[Input, None] = {}
-        accepted = 0
+        accepted = repeats = 0
 
         def enough(drawn: Input) -> bool:
-            nonlocal accepted
-            accepted += 1
+            nonlocal accepted, repeats
+            accepted, repeats = accepted + 1, repeats + 1 if drawn in found else 0
             found[drawn] = None
-            return len(found) >= wanted
+            return len(found) >= count or repeats >= _REPEATS_BEFORE_GIVING_UP
 
         self._rejections.clear()
-        self._find(enough, count, seed, [Phase.generate])
+        self._draw_until(enough, count, seed, shrink=False)
         if len(found) < count and len(self._rejections) >= _REJECTS_PER_INPUT * accepted:
             snippet, reason = (
                 self._rejections[-1] if self._rejections else (self._anchor, "no input can be drawn")
             )
             raise AuthoringError([snippet.problem(f"{reason}; narrow `given` so that most draws are valid")])
-        by_size = sorted(found, key=lambda drawn: (drawn.size, drawn), reverse=True)
-        return by_size[:: max(len(by_size) // count, 1)][:count]
+        return list(found)
 
     def shrink(self, is_wrong: Callable[[Input], bool], count: int, seed: str) -> None:
         """Repeats the draws of `sample`, and then offers ever smaller variants of the first wrong one."""
-        self._find(is_wrong, count, seed, [Phase.generate, Phase.shrink])
+        self._draw_until(is_wrong, count, seed, shrink=True)
 
-    def _find(self, condition: Callable[[Input], bool], count: int, seed: str, phases: list[Phase]) -> None:
-        settings = hypothesis.settings(
-            hypothesis.settings.get_profile("default"),
-            max_examples=max(count, _WARM_UP) * _ATTEMPTS_PER_INPUT,
-            phases=phases,
-            database=None,
-            deadline=None,
-            derandomize=False,
-            verbosity=hypothesis.Verbosity.quiet,
-        )
-        with _quiet(), _no_traces(), suppress(errors.NoSuchExample, errors.Unsatisfiable, errors.Flaky):
-            hypothesis.find(self._strategy, condition, settings=settings, random=Random(seed))
+    def _draw_until(self, condition: Callable[[Input], bool], count: int, seed: str, shrink: bool) -> None:
+        with _quiet():
+            most = count * _ATTEMPTS_PER_INPUT + _REPEATS_BEFORE_GIVING_UP
+            draw_until(self._strategy, condition, most, seed, shrink)
 
     def _with_hints(self, given: dict[str, Expression]) -> dict[str, Expression]:
         """A parameter that `given` leaves out is drawn from its type, first, so that `given` can use it."""
@@ -139,21 +132,19 @@ class Drawer:
 
     def _draw(self, draw: st.DrawFn) -> Input:
         self._on_attempt()
-        any_mood = st.sampled_from(moods.MOODS)
-        twist = (
-            draw(st.sampled_from(["none"] * 5 + ["mixed", "mixed", "echo"])) if len(self._given) > 1 else ""
-        )
-        mood = draw(any_mood)
+        twist = draw(_ANY_TWIST) if len(self._given) > 1 else "none"
+        mood = draw(_ANY_MOOD)
         values: dict[str, Any] = {}
         twins: dict[str, str] = {}
         for name, given in self._given.items():
             twin = twins.setdefault(given.text, name)
             if twist == "echo" and twin != name:
                 values[name] = copy.deepcopy(values[twin])
+            elif twist == "shuffle" and twin != name and _allows_any_order(given.text):
+                values[name] = _shuffled(copy.deepcopy(values[twin]), draw(st.integers(0, 1 << 16)))
             else:
-                values[name] = self._draw_one(
-                    draw, name, draw(any_mood) if twist == "mixed" else mood, values
-                )
+                own = draw(_ANY_MOOD) if twist == "mixed" else mood
+                values[name] = self._draw_one(draw, name, own, values)
         if self._test.where and self._where:
             with _blaming(self._test.where, "`where`"):
                 allowed = bool(eval(self._where, self._names_in(mood, values) | self._scope | values))
@@ -199,6 +190,20 @@ class Drawer:
         return f"{self._main.name}({', '.join(arguments)})"
 
 
+@cache
+def _allows_any_order(strategy: str) -> bool:
+    """Unlike `lists(...).map(sorted)`."""
+    match ast.parse(f"({strategy}\n)", mode="eval").body:
+        case ast.Call(ast.Name("lists" | "text")):
+            return True
+    return False
+
+
+def _shuffled(items: Any, seed: int) -> Any:
+    shuffled = Random(seed).sample(items, len(items))
+    return "".join(shuffled) if isinstance(items, str) else shuffled
+
+
 def _lines(value: Any) -> str:
     """Text as it is, and anything else one item a line."""
     if isinstance(value, str):
@@ -229,14 +234,3 @@ def _blaming(snippet: Snippet, what: str, fix: str = "correct it", known: Any = 
 def _quiet() -> Iterator[None]:
     with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         yield
-
-
-@contextmanager
-def _no_traces() -> Iterator[None]:
-    """Keeps hypothesis from writing `.hypothesis/` in the current folder."""
-    with tempfile.TemporaryDirectory() as folder:
-        configuration.set_hypothesis_home_dir(folder)
-        try:
-            yield
-        finally:
-            configuration.set_hypothesis_home_dir(None)

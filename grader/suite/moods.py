@@ -36,6 +36,7 @@ MOODS = [
     Mood(None, "any"),
     WIDE,
     Mood(None, "longest", 2),
+    Mood(2, "longest"),
     Mood(1, "short", 4, centre=0.1),
     Mood(2, "tiny", centre=0.7),
     Mood(1, "any", centre=1),
@@ -44,7 +45,7 @@ MOODS = [
 
 _EXTRA_LENGTH = {"tiny": 3, "short": 7, "any": 14, "longest": 30}
 _LONG = 60  # hypothesis is slow past this length, and gives up at a few thousand
-_ALPHABET = "ab A" + string.ascii_lowercase[2:] + "BCDEZ019.,!-"
+_ALPHABET = "ab A" + string.ascii_lowercase[2:] + string.ascii_uppercase[1:] + string.digits + ".,!?-"
 
 Strategy = st.SearchStrategy[Any]
 

@@ -27,10 +27,17 @@ class Finding(NamedTuple):
     rules: Rules
 
 
-class _Pool(NamedTuple):
+class _Draws(NamedTuple):
     drawer: Drawer
+    wanted: int
+    inputs: list[Input]
+
+
+class _Pool(NamedTuple):
+    """The tests of one group, which can share a process."""
+
     group: Group
-    draws: int
+    draws: list[_Draws]
     checks: list[tuple[Input, Check]]
 
 
@@ -67,14 +74,17 @@ class Search:
             for test in check.tests:
                 if self._exercise.tests[test].is_drawn and group.scored and not group.own_time_limit:
                     sizes[test], groups[test] = sizes.get(test, 0) + 1, group
-        pools = []
+        by_group: dict[Group, list[_Draws]] = {}
         for test, size in sorted(sizes.items()):
             drawer = Drawer(self._exercise, self._exercise.tests[test])
             count = -(-self._count * size // sum(sizes.values()))
-            pools.append(
-                _Pool(drawer, groups[test], count, list(self._answer(drawer.sample(count, self._seed))))
+            by_group.setdefault(groups[test], []).append(
+                _Draws(drawer, count, drawer.sample(count, self._seed))
             )
-        return pools
+        return [
+            _Pool(group, draws, list(self._answer([given for each in draws for given in each.inputs])))
+            for group, draws in by_group.items()
+        ]
 
     def _answer(self, inputs: list[Input]) -> Iterator[tuple[Input, Check]]:
         """Leaves out the inputs that the reference has no proper answer to."""
@@ -91,7 +101,11 @@ class Search:
         try:
             outcomes = program.run(self._suite.setting, group.seconds, [check.call for check in checks])
         except Stopped as stop:
-            return dict(pairs[stop.step : stop.step + 1] if stop.step >= 0 else [])
+            if len(pairs) <= 1:
+                return dict(pairs)
+            # Code that is only slow for so many inputs at once does not differ.
+            parts = pairs[max(stop.step, 0) :][:1], pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
+            return next(filter(None, (self._wrong(program, part, group) for part in parts)), {})
         return dict(
             pairs[index] for index in reversed(self._oracle.wrong(self._suite, checks, outcomes, group.rules))
         )
@@ -109,5 +123,6 @@ class Search:
                     return False
             return given in wrong
 
-        pool.drawer.shrink(is_wrong, pool.draws, self._seed)
+        drawer, count, _ = next(each for each in pool.draws if not wrong.keys().isdisjoint(each.inputs))
+        drawer.shrink(is_wrong, count, self._seed)
         return wrong[min(wrong, key=lambda given: (given.size, given))]

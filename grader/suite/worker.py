@@ -11,6 +11,8 @@ from grader.errors import AuthoringError, Problem, SandboxError
 from grader.exercise.model import Exercise
 from grader.suite.model import Input
 
+_DEFAULT_INPUTS = 200
+_FEWEST_DRAWS = 24  # most draws are tiny, and those must not be a small test's only ones
 _Job = tuple[Exercise, int, float]
 _Drawn = tuple[list[Input], list[Problem]]
 _START = "import sys; sys.path[:] = sys.argv[1:]; from grader.suite.worker import serve; serve()"
@@ -48,17 +50,12 @@ def draw_inputs(exercise: Exercise, seed: int, seconds: float) -> list[list[Inpu
 
 
 def serve() -> None:
-    from grader.suite.drawing import DEFAULT_INPUTS, Drawer
+    from grader.suite.drawing import Drawer
 
     exercise, seed, seconds = msgspec.json.decode(sys.stdin.buffer.read(), type=_Job)
 
     def restart_timer() -> None:
         signal.setitimer(signal.ITIMER_REAL, seconds)
-
-    # Hypothesis mixes the constants of loaded modules outside site-packages into its draws,
-    # so with ours in view a checkout and a wheel would build different suites.
-    for name in [name for name in sys.modules if name.partition(".")[0] == "grader"]:
-        del sys.modules[name]
 
     for test in exercise.tests:
         restart_timer()
@@ -66,8 +63,18 @@ def serve() -> None:
         try:
             if test.is_drawn:
                 drawer = Drawer(exercise, test, restart_timer)
-                drawn = drawer.sample(test.inputs or DEFAULT_INPUTS, f"{seed} {drawer.identity}"), []
+                count = test.inputs or _DEFAULT_INPUTS
+                drawn = (
+                    _spread(drawer.sample(max(count, _FEWEST_DRAWS), f"{seed} {drawer.identity}"), count),
+                    [],
+                )
         except AuthoringError as error:
             drawn = [], error.problems
         sys.stdout.buffer.write(msgspec.json.encode(drawn) + b"\n")
         sys.stdout.buffer.flush()
+
+
+def _spread(inputs: list[Input], count: int) -> list[Input]:
+    """Evenly by size, from the largest down."""
+    by_size = sorted(inputs, key=lambda drawn: (drawn.size, drawn), reverse=True)
+    return by_size[:: max(len(by_size) // count, 1)][:count]

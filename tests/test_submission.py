@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from helpers import KWADRAATSCORES, MAE, R2, RIGHT, statuses
+from helpers import DOUBLE, KWADRAATSCORES, MAE, R2, RIGHT, statuses
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -35,6 +35,7 @@ def notebook(*cells, **options):
         ("return 3", "SyntaxError"),
         ("x = " + "(" * 500, "SyntaxError"),
         ("mae = mae([1], [2])", None),
+        ("sum = len = 0", None),
         ("!pip install numpy", None),
         ("import matplotlib.pyplot as plt; fig, ax = plt.subplots(); ax.plot([1]); plt.show()", None),
         ("import sys; sys.stdout.close()", None),
@@ -157,3 +158,7 @@ def test_a_link_is_not_followed(bundled, write, tmp_path):
     for path in ("work/link.py", "work"):
         with pytest.raises(InputError):
             bundled.grade(tmp_path / path)
+
+
+def test_a_constant_may_have_the_name_of_a_builtin(grader_for):
+    assert grader_for(DOUBLE).first("max = 2\ndef f(x): return max * x").status == "passed"

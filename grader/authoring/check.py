@@ -162,14 +162,16 @@ class _Review:
             yield self._reference.problem("what the reference prints is ignored, unless a case has `prints`")
 
     def _ties(self) -> Iterator[Problem]:
+        told: set[int] = set()
         for variant in mutants.tie_breaks(self._reference.text):
-            attempt = self._attempt(variant.code)
+            attempt = None if variant.line in told else self._attempt(variant.code)
             others = [i for i in attempt.failures if not attempt.outcomes[i].raised] if attempt else []
             if others:
+                told.add(variant.line)
                 yield self._reference.problem(
-                    f"a tie or an arbitrary order decides {_input(self._suite.checks[others[0]])}, "
+                    f"a tie in order or rounding decides {_input(self._suite.checks[others[0]])}, "
                     "so right solutions may fail; say in the description how it is settled, "
-                    "exclude ties with `where`, or use `result_order: any` or `check`",
+                    "exclude ties with `where`, or use `result_order: any`, `tolerance` or `check`",
                     variant.line,
                 )
 

@@ -136,6 +136,10 @@ def _tie_breaks(node: ast.AST) -> Iterator[ast.AST]:
             yield ast.Tuple([ast.Call(ast.Attribute(items, "reverse"), [], []), node])
         case ast.Call(ast.Name("list" | "tuple") | ast.Attribute(attr="join"), [items]):
             yield _with(node, args=[backwards(items, always=False)])
+        case ast.Call(ast.Name("round"), [number, *decimals]):
+            yield from (_with(node, args=[nudged, *decimals]) for nudged in _nudged(number))
+        case ast.FormattedValue(number, _, ast.JoinedStr([ast.Constant(str(style))])) if style.endswith("f"):
+            yield from (_with(node, value=nudged) for nudged in _nudged(number))
         case ast.For(iter=items) | ast.comprehension(iter=items):
             yield _with(node, iter=backwards(items, always=False))
         case ast.If(ast.Compare(left, [ast.Lt() | ast.Gt() as operator], [right]) as test, body):
@@ -149,6 +153,11 @@ def _tie_breaks(node: ast.AST) -> Iterator[ast.AST]:
             }
             if compared & assigned and not isinstance(right, ast.Constant):
                 yield _with(node, test=_with(test, ops=[_OPERATORS[type(operator)][0]()]))
+
+
+def _nudged(number: ast.expr) -> list[ast.expr]:
+    """As another order of computing might leave it."""
+    return [ast.BinOp(number, ast.Mult(), ast.Constant(1 + slip)) for slip in (1e-15, -1e-15)]
 
 
 def _with(node: ast.AST, **fields: object) -> ast.AST:

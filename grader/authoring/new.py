@@ -121,6 +121,7 @@ class _Draft:
         lines += [_entry("signature", f"{function.name}({ast.unparse(function.args)}){returns}")]
         lines += [_entry("description", prose)] if prose else []
         lines += [f"packages: [{', '.join(packages)}]"] if (packages := self._packages()) else []
+        lines += ["arguments: changed"] if self._works_in_place() else []
         lines += [_entry("reference", "\n\n".join(map(self._source, self._needed)))]
         lines += ["examples:", *examples] if (examples := list(self._examples())) else []
         lines += ["tests:", "  - name: Willekeurige invoer"]
@@ -142,17 +143,25 @@ class _Draft:
         modules += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
         return sorted({module.partition(".")[0] for module in modules} - sys.stdlib_module_names - {""})
 
+    def _prints(self) -> bool:
+        return any(isinstance(node, ast.Name) and node.id == "print" for node in ast.walk(self._function))
+
+    def _works_in_place(self) -> bool:
+        """With no result and nothing printed, the arguments are all there is to check."""
+        results = (ast.Return, ast.Yield, ast.YieldFrom)
+        gives = any(isinstance(node, results) and node.value for node in ast.walk(self._function))
+        return bool(self._function.args.args) and not gives and not self._prints()
+
     def _examples(self) -> Iterator[str]:
-        prints = any(isinstance(node, ast.Name) and node.id == "print" for node in ast.walk(self._function))
         before: list[str] = []
         for test in self._doctests:
-            if not test.want and not test.source.startswith(f"{self._function.name}("):
+            if not test.want and (before or not test.source.startswith(f"{self._function.name}(")):
                 before.append(test.source.strip())
                 continue
             yield "  - " + _entry("call", "\n".join([*before, test.source.strip()]), 4).lstrip()
             if test.exc_msg:
                 yield _entry("raises", test.exc_msg.partition(":")[0].strip().rpartition(".")[2], 4)
-            elif prints:
+            elif self._prints():
                 yield _entry("prints", test.want.replace("<BLANKLINE>", "").rstrip(), 4)
             elif _is_literal(test.want):
                 yield _entry("returns", test.want.strip(), 4)

@@ -11,6 +11,7 @@ from grader.config import parse_yaml
 from grader.errors import AuthoringError, Problem
 from grader.exercise.folder import ExerciseFile
 from grader.exercise.model import CHECK_NAMES, Exercise, Test
+from grader.exercise.rules import rule_problems
 from grader.exercise.signature import Definition, definitions
 from grader.snippet import Code
 
@@ -40,9 +41,7 @@ def _problems(exercise: Exercise, defined: list[Definition]) -> Iterator[Problem
                 f"the package `{package.text}` is not installed; use the name that `import` takes, "
                 "and install it with pip in the environment that grader runs in"
             )
-    for word in (*(exercise.forbid or ()), *(exercise.require or ())):
-        if not re.fullmatch(r"\w+(\.\w+)*", word.text):
-            yield word.problem(f"`{word.text}` is not a name; write it like `sorted`, `math.sqrt` or `while`")
+    yield from rule_problems(exercise)
     for case in exercise.cases:
         if defined and not case.call:
             known = case.returns or case.raises or case.prints or case.stdin or anchor
@@ -70,9 +69,15 @@ def _runs_something(program: Code) -> bool:
 
 def _drawing_problems(exercise: Exercise, test: Test, defined: list[Definition]) -> Iterator[Problem]:
     anchor = exercise.anchor(test)
+    parameters = [parameter.name for main in defined[:1] for parameter in main.parameters]
+    texts = [snippet.text for snippet in (*test.given.values(), test.where, test.call) if snippet]
+    used = {*parameters, *WORLD_NAMES, *re.findall(r"\w+", " ".join(texts))}
     for name, strategy in test.given.items():
         if not name.isidentifier():
             yield strategy.problem(f"`{name}` is not a Python name; rename it")
+        elif defined and name not in used:
+            fix = f"rename it to a parameter ({', '.join(parameters)}), or remove it"
+            yield strategy.problem(f"nothing uses `{name}`; {fix}")
     if not defined and test.given and not test.given.keys() & set(WORLD_NAMES):
         yield anchor.problem(
             "the program gets none of these values; add `stdin`, `argv` or `files` to `given`"

@@ -1,6 +1,7 @@
 """Says why a submission fails. A wrong cause is worse than none."""
 
 import builtins
+from collections import Counter
 from contextlib import suppress
 
 from grader.config import Language
@@ -16,6 +17,7 @@ from grader.suite import traits
 from grader.suite.model import Probe, Suite
 
 _PROBES_NEEDED = 8
+_MIDDLE_NOTICED = 0.75
 _IGNORED = {
     ("last", "middle"): "only-first",
     ("first", "middle"): "only-last",
@@ -118,14 +120,22 @@ def _ignored_items(suite: Suite, probes: list[Probe], program: Program, attempt:
     outcomes = program.run(suite.setting, group.seconds, [probe.call for probe in probes])
     if any(outcome.raised for outcome in outcomes):
         return None
-    noticed = {
-        probe.position
+    noticed = [
+        probe
         for probe, outcome in zip(probes, outcomes, strict=True)
         if not behaves_like(attempt.outcomes[probe.check], outcome, group.rules)
-    }
-    ignored = tuple(sorted({"first", "middle", "last"} - noticed))
-    evidence = [sum(probe.matters for probe in probes if probe.position == position) for position in ignored]
-    return Cause(_IGNORED[ignored]) if ignored in _IGNORED and min(evidence) >= _PROBES_NEEDED else None
+    ]
+    ignored = tuple(sorted({"first", "middle", "last"} - {probe.position for probe in noticed}))
+    due, met = (Counter[str](probe.position for probe in each if probe.matters) for each in (probes, noticed))
+    # One that reads just the first two items also ignores the last, but that is not its mistake.
+    reads_the_rest = "middle" in ignored or met["middle"] >= _MIDDLE_NOTICED * due["middle"]
+    if (
+        ignored in _IGNORED
+        and reads_the_rest
+        and all(due[position] >= _PROBES_NEEDED for position in ignored)
+    ):
+        return Cause(_IGNORED[ignored])
+    return None
 
 
 def _shared_trait(suite: Suite, attempt: Attempt) -> Cause | None:

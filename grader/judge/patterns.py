@@ -78,7 +78,8 @@ def _prints_result(seen: Seen, rules: Rules) -> bool:
 def _of_shape(pairs: list[tuple[Value, Value]], rules: Rules) -> Cause | None:
     if all(same(e, a, rules._replace(list_for_tuple=True)) for e, a in pairs):
         return Cause("list-for-tuple", details={"expected": _shape(pairs[0][0])})
-    if all(same(a, e, rules._replace(list_for_tuple=True)) for e, a in pairs):
+    as_lists = all(same(a, e, rules._replace(list_for_tuple=True)) for e, a in pairs)
+    if as_lists and not all(same(a, e, rules) for e, a in pairs):
         return Cause("tuple-for-list")
     kinds = {(kind(e), kind(a)) for e, a in pairs}
     if len(kinds) == 1 and len(set(found := kinds.pop())) == 2 and not {"none", "cut"} & set(found):
@@ -134,11 +135,12 @@ def _distortions(wanted: float, got: float) -> Iterator[tuple[Cause, Callable[[f
 
     yield Cause("wrong-sign"), lambda e, a: near(-e, a)
     yield Cause("sign-lost"), lambda e, a: near(abs(e), a)
-    yield Cause("truncated"), lambda e, a: a % 1 == 0 and a in (math.floor(e + 1e-9), math.floor(e - 1e-9))
-    yield (
-        Cause("truncated"),
-        lambda e, a: a % 1 == 0 and a in (math.trunc(e * (1 + 1e-9)), math.trunc(e * (1 - 1e-9))),
-    )
+    for cut in (math.floor, math.trunc) if wanted % 1 else ():
+
+        def truncated(e: float, a: float, cut: Callable[[float], int] = cut) -> bool:
+            return a in (cut(e + 1e-9), cut(e - 1e-9))
+
+        yield Cause("truncated"), truncated
     for decimals in range(9):
         step = 10.0**-decimals
 

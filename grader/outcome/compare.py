@@ -84,8 +84,11 @@ def close(expected: float, actual: float, rules: Rules) -> bool:
 def same_text(expected: str, actual: str, rules: Rules) -> bool:
     if not rules.numbers_only:
         return lines(expected, rules) == lines(actual, rules)
-    wanted, got = (Tagged("list", tuple(numbers_in(text))) for text in (expected, actual))
-    return bool(expected.strip()) == bool(actual.strip()) and same(wanted, got, rules)
+    with_points = re.sub(r"(?<=\d),(?=\d)", ".", actual)  # `1,5` is two numbers, or one in Dutch
+    wanted, *readings = (Tagged("list", tuple(numbers_in(text))) for text in (expected, actual, with_points))
+    return bool(expected.strip()) == bool(actual.strip()) and any(
+        same(wanted, got, rules) for got in readings
+    )
 
 
 def lines(text: str, rules: Rules) -> list[str]:

@@ -6,7 +6,7 @@ import re
 import sys
 from typing import NamedTuple
 
-from grader.judge.result import Error
+from grader.judge.result import Counterexample, Error
 
 # Matched against "Name: message", in order. The wording differs between Python versions.
 KINDS = {
@@ -38,6 +38,8 @@ KINDS = {
     "not_number": r"TypeError: (bad operand type for .*: '|must be real number, not )(?P<type>[\w.]+)",
     "immutable": r"TypeError: '(?P<type>[\w.]+)' object does not support item assignment",
     "unhashable": r"TypeError: unhashable type: '(?P<type>[\w.]+)'",
+    "constructor": r"TypeError: (?P<name>\w+)\(\) takes no arguments$",
+    "self": r"TypeError: (?P<name>\w+\.\w+)\(\) takes \d+ positional arguments? but",
     "arguments": r"TypeError: (?P<name>[\w.]+)\(\) (takes|missing) .*argument",
     "recursion": r"RecursionError",
     "conversion": r"ValueError: (invalid literal for int|could not convert string).*?: (?P<name>.+)",
@@ -64,7 +66,8 @@ KINDS = {
     "digits": r"SyntaxError: invalid decimal literal",
     "syntax": r"SyntaxError",
 }
-REFINED = ("name_constant", "name_module", "name_math", "name_near", "else_if", "own", "other")
+REFINED = ["name_constant", "name_module", "name_math", "name_near", "else_if", "own", "other"]
+REFINED += ["input_in_function", "input_too_often"]
 
 _CONSTANTS = {"true": "True", "false": "False", "none": "None", "null": "None", "nil": "None"}
 _LOOKALIKES = (
@@ -91,11 +94,14 @@ class Explanation(NamedTuple):
     other: str = ""
 
 
-def explain(error: Error, source: str) -> Explanation:
+def explain(error: Error, source: str, example: Counterexample | None = None) -> Explanation:
+    """Without an `example`, the error arose while the file was being loaded."""
     place = error.places[-1] if error.places else None
     line, spot = (place.text, place.text[place.start : place.end]) if place else ("", "")
     if spot.startswith("raise ") or (error.name == "AssertionError" and line.lstrip().startswith("assert")):
         return Explanation("own", name=error.name)
+    if example and error.name == "EOFError":
+        return Explanation("input_in_function" if example.call and not example.stdin else "input_too_often")
     for kind, pattern in KINDS.items():
         if found := re.match(pattern, f"{error.name}: {error.message}"):
             return _refined(Explanation(kind, spot, **found.groupdict("")), line, source)

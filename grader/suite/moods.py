@@ -24,6 +24,7 @@ class Mood(NamedTuple):
 
 WIDE = Mood(None, "any", 4)
 MOODS = [
+    Mood(None, "any"),  # first, so that shrinking can leave a corner with the values that it has
     Mood(1, "tiny"),
     Mood(2, "tiny"),
     Mood(3, "tiny"),
@@ -33,7 +34,6 @@ MOODS = [
     Mood(2, "short", 4),
     Mood(10, "short"),
     Mood(None, "tiny"),
-    Mood(None, "any"),
     WIDE,
     Mood(None, "longest", 2),
     Mood(2, "longest"),

@@ -11,7 +11,7 @@ from grader.suite.reference import Reference
 
 _BASES = 30
 _SECONDS = 0.2
-_LENGTHS = range(3, 12)
+_LENGTHS = range(4, 12)
 
 
 def make_probes(suite: Suite, reference: Reference) -> list[Probe]:

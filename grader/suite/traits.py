@@ -24,7 +24,7 @@ _TRAITS: dict[str, Callable[[_Parts], bool]] = {
     "equal-arguments": lambda p: _repeats(p.arguments) > 0,
     "all-equal": lambda p: any(items and _repeats(items) == len(items) - 1 for items in p.lists),
     "long-list": lambda p: any(len(items) > 100 for items in p.lists),
-    "all-negative": lambda p: bool(p.numbers) and max(p.numbers) < 0,
+    "all-negative": lambda p: bool(p.lists and p.numbers) and max(p.numbers) < 0,
     "negative": lambda p: any(number < 0 for number in p.numbers),
     "zero": lambda p: 0 in p.numbers,
     "fraction": lambda p: any(number % 1 for number in p.numbers),

@@ -49,10 +49,12 @@ def test_every_shipped_exercise_passes(folder):
         (with_body("assert x; return x"), "warnings", "expects AssertionError, which no example shows"),
         (with_body("return sorted(x, key=abs)", "lists(integers(-3, 3))"), "warnings", "a tie"),
         (with_body("return list(set(x))", "lists(integers(-3, 3))"), "warnings", "a tie"),
+        (with_body("return round(x * 1.21, 2)", "numbers(0, 9)"), "warnings", "a tie"),
+        (with_body("return f'{x / 8:.2f}'"), "warnings", "a tie"),
         (with_body("return x if x > 3 else 3"), "notes", "-> `return x if x >= 3 else 3`"),
         (DOUBLE.replace("f(x)", "f(x=1)"), "faults", "relies on the default of `x`"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_it_finds(grader_for, yaml, kind, said):
     (report,) = review(grader_for(yaml))
@@ -73,3 +75,9 @@ def test_a_broken_fragment_is_a_fault_but_costs_no_report(grader_for, write, cap
     ]
     assert "f(1)" in grader.render(grader.source("def f(x): return 0"))
     assert "counterexample.j2 failed" in capsys.readouterr().err
+
+
+def test_the_search_does_not_take_slow_for_wrong(grader_for):
+    grader = grader_for("time_limit: 0.5\n" + with_body("return x", "integers(0, 10**6)").replace("40", "2"))
+    exercise = grader.first("import time\ndef f(x):\n    time.sleep(0.01)\n    return x", explore=True)
+    assert (exercise.explored, exercise.exploration) == (100, None)

@@ -76,3 +76,16 @@ def test_the_schema_is_current_and_fits_the_shipped_exercises():
             jsonschema.validate(exercise := yaml.safe_load(path.read_text("utf-8")), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(exercise | {"titel": "x"}, schema)
+
+
+def test_a_function_that_works_in_place(write, tmp_path):
+    doctest = '"""\n    >>> xs = [2, 1]\n    >>> orden(xs)\n    >>> xs\n    [1, 2]\n    """'
+    cli(
+        "new",
+        "--from",
+        write("s.py", f"def orden(xs: list[int]):\n    {doctest}\n    xs.sort()"),
+        "week",
+        cwd=tmp_path,
+    )
+    assert cli("check", tmp_path / "week").returncode == 0
+    assert "arguments: changed" in (tmp_path / "week/orden.yaml").read_text()

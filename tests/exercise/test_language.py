@@ -3,6 +3,9 @@
 import pytest
 from helpers import DOUBLE, ROOT, SourceGrader
 
+from grader.exercise.rules import CONSTRUCTS
+from grader.sandbox.inside.uses import inspect
+
 TAFEL = "g = int(input('?'))\nfor i in range(1, int(input()) + 1): print(i, 'x', g, '=', i * g, ' ')\n"
 CIJFERS = """import sys
 c = [float(x) for x in open(sys.argv[1])]
@@ -34,6 +37,18 @@ def course():
         ("tafel", TAFEL, "passed", ""),
         ("tafel", TAFEL + "exit()", "passed", ""),
         ("tafel", "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\n" + TAFEL, "passed", ""),
+        ("tafel", TAFEL + "input('Druk op enter')", "passed", ""),
+        ("tafel", "input = iter(open(0)).__next__\n" + TAFEL.replace("'?'", ""), "passed", ""),
+        ("tafel", TAFEL + "nog = input()", "failed", "alle invoer is al gelezen"),
+        ("top_k", "def top_k(xs, k): return input()", "failed", "via de parameters"),
+        ("rekening", REKENING.replace("__init__", "_init_"), "failed", "twee lage streepjes"),
+        ("rekening", REKENING.replace("stort(self, ", "stort("), "failed", "altijd `self`"),
+        (
+            "cijfers",
+            CIJFERS.replace("round(sum(c) / len(c), 2)", "f'{round(sum(c) / len(c), 2)}'.replace('.', ',')"),
+            "passed",
+            "",
+        ),
         ("tafel", TAFEL + "exit(3)", "failed", "stopt hier zelf"),
         ("tafel", TAFEL.replace("i * g", "i * g + (i == 3)"), "failed", "verschil zit in regel 3"),
         ("tafel", TAFEL + "if", "error", "niet inlezen"),
@@ -117,6 +132,9 @@ def test_each_program_takes_its_own_file(course, write):
         ("forbid: [math]", "import math\ndef f(x): return 2 * x", False),
         ("forbid: [math.fsum]", "def f(x):\n    from math import fsum\n    return fsum([x, x])", True),
         ("forbid: [loop]", "def f(x): return [2 * x for _ in 'a'][0]", True),
+        ("forbid: [if]", "def f(x): return [2 * x for _ in 'a' if _][0]", True),
+        ("forbid: [in]", "def f(x): return 2 * x * (1 not in [])", True),
+        ("forbid: [in, if, slice]", "def f(x): return [2 * x for _ in 'a'][0]", False),
         ("require: [while]", "def f(x): return 2 * x\ndef g():\n    while 0: pass", True),
         ("require: [recursion]", "def f(x): return 2 * x", True),
         (
@@ -130,3 +148,19 @@ def test_each_program_takes_its_own_file(course, write):
 def test_code_rules_know_about_scope(grader_for, rule, source, broken):
     exercise = grader_for(rule + DOUBLE).first(source)
     assert (exercise.status, exercise.score) == (("failed", 0) if broken else ("passed", 1))
+
+
+@pytest.mark.parametrize("word", CONSTRUCTS)
+def test_every_construct_that_a_rule_may_name_is_seen(word):
+    source = """def f(x):
+    global y
+    for _ in x[1:]: continue
+    while lambda: 1 in x: break
+    try: yield [f(x) for _ in x if x]
+    finally: pass"""
+    assert word in inspect(["f"], [(1, source)], {})["uses"]
+
+
+def test_recursion_goes_as_deep_as_in_plain_python(grader_for):
+    grader = grader_for(DOUBLE.replace("424242", "997"))
+    assert grader.first("def f(x): return x and 2 + f(x - 1)").status == "passed"

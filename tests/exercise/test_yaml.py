@@ -37,6 +37,11 @@ HEAD = "signature: f(x)\nreference: |\n  def f(x):\n      return x\n"
             "rejects",
         ),
         (HEAD + "tests:\n  - given:\n      x: sum(range(10**12))", 7, "took over 1 s"),
+        (HEAD + "tests:\n  - given:\n      x: 1\n      tekst: text()", 8, "nothing uses `tekst`"),
+        (HEAD + "forbid: [list.sort]\ntests: [{given: {x: 1}}]", 5, "write just `sort`"),
+        (HEAD + "forbid: [fsum, sortd]\ntests: [{given: {x: 1}}]", 5, "did you mean `sorted`"),
+        (HEAD + "forbid: [math.sqrtt]\ntests: [{given: {x: 1}}]", 5, "did you mean `sqrt`"),
+        (HEAD + "forbid: [else]\ntests: [{given: {x: 1}}]", 5, "no rule for `else`"),
         (HEAD + "packages: [bestaatniet]\ntests: [{given: {x: 1}}]", 5, "not installed"),
         (HEAD + "prelude: 1 / 0\ntests: [{cases: [{call: f(1)}]}]", 5, "ZeroDivisionError"),
         (

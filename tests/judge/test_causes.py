@@ -56,6 +56,7 @@ def plain(tmp_path_factory):
         (CHECK + "return xs[len(xs)]", ["raises-IndexError"]),
         # No pattern holds for every outcome, so nothing is claimed.
         (CHECK + "return sum(xs) / len(xs) + (sum(xs) % 3 == 1)", []),
+        (CHECK + "return sum(xs[:2]) / len(xs)", []),
         (CHECK + "return SCHAAL * max(xs)\nSCHAAL = 2", []),
     ],
 )
@@ -101,3 +102,19 @@ def test_agreeing_on_a_mistakes_own_inputs_is_not_enough(bundled):
         "afgekapt-op-nul"
         not in bundled.source(f"def r2(ys, pred):\n{GUARD}    return 0").exercises[2].mistakes
     )
+
+
+@pytest.mark.parametrize(
+    ("reference", "given", "wrong", "causes"),
+    [
+        ("3**x", "integers(0, 60)", "3.0**x", []),
+        ("x // 2", "integers(-99, 99)", "int(x / 2)", []),
+        ("abs(x)", "integers(-99, 99)", "max(x, x // 2)", ["only-when-negative"]),
+    ],
+)
+def test_a_near_pattern_is_not_claimed(grader_for, reference, given, wrong, causes):
+    yaml = (
+        f"signature: f(x)\nreference: |\n  def f(x): return {reference}\ntests:\n  - given:\n      x: {given}"
+    )
+    exercise = grader_for(yaml).first(f"def f(x): return {wrong}")
+    assert (exercise.status, exercise.mistakes) == ("failed", causes)

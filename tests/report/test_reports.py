@@ -61,7 +61,7 @@ def test_english_by_setting(grader_for):
         ("(1,).append(x)", "tuple veranderen"),
         ("é = 'é'; x / 0", "In `x / 0` deel je door nul"),
         ("1.5 ^ 2", "geen machtsverheffen"),
-        ("f(x)", "zichzelf aanroepen"),
+        ("f(x)", "roept zichzelf vaker aan"),
         ("{}[x]", "die sleutel bestaat niet"),
         ("'a' + x", "een geheel getal op bij een tekst"),
         ("x - 'a'", "`-` tussen een geheel getal en een tekst"),

@@ -1,13 +1,18 @@
 """Drawing inputs, and the cache."""
 
+import importlib
 import os
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from helpers import DOUBLE, cli
+from hypothesis import strategies as st
 
 from grader import cache
 from grader.suite.calls import arguments
+from grader.suite.engine import draw_until
 
 TWO_TESTS = """
 signature: f(x)
@@ -118,3 +123,34 @@ tests:
     where: fits(max) and max(max, 0) < 9
 """
     assert grader_for(yaml).first("def f(a, b): return len(a) / (b - 2)").status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("parameters", "right", "wrong"),
+    [
+        ("a: str, b: str", "sorted(a) == sorted(b)", "a in (b, b[::-1])"),
+        (
+            "a: str",
+            "max(map(a.split().count, a.split()), default=0)",
+            "min(2, max(map(a.split().count, a.split()), default=0))",
+        ),
+        ("a: str", "sum(map(a.lower().count, 'aeiou'))", "sum(map(a.count, 'aeiouAEIO'))"),
+    ],
+)
+def test_texts_from_hints_have_their_coincidences(grader_for, parameters, right, wrong):
+    yaml = f"signature: |\n  f({parameters})\nreference: |\n  def f({parameters}): return {right}\ntests: [{{name: a}}]"
+    assert grader_for(yaml).first(f"def f({parameters}): return {wrong}").status == "failed"
+
+
+def test_a_loaded_modules_constants_do_not_shape_the_draws(monkeypatch):
+    def draws():
+        found = []
+        draw_until(st.integers(0, 10**9), found.append, 300, "seed", shrink=False)
+        return found
+
+    before = draws()
+    with tempfile.TemporaryDirectory() as folder:  # hypothesis passes over what looks like a test
+        Path(folder, "elders.py").write_text("GETAL = 123_456_789")
+        monkeypatch.syspath_prepend(folder)
+        importlib.import_module("elders")
+        assert draws() == before

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MAX_FILES = 20
+_RECURSION_LIMIT = 1000 + 30  # Python's own, on top of the frames that lead to a call
 
 
 class Caller:
@@ -39,6 +40,7 @@ class Caller:
         self._depth = depth
         self._output = output
         self._watched: list[tuple[object, object]] = []
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
 
     def call(self, calls: list[Call], progress: memoryview) -> list[tuple[object, ...]]:
         """For each, the fields of `protocol.Outcome`, less those at the end that have their default.
@@ -64,12 +66,11 @@ class Caller:
                 raise
             except BaseException as error:
                 value, raised = None, describe(error, self._detail)
+            printed = console.printed()
             if world or self._watched:
-                outcomes.append((value, raised, console.printed(), *self._side_effects(world)))
-            elif raised or console.kept or sys.stdout is not console.stdout:
-                outcomes.append((value, raised, console.printed()))
+                outcomes.append((value, raised, printed, *self._side_effects(world)))
             else:
-                outcomes.append((value,))
+                outcomes.append((value, raised, printed) if raised or printed else (value,))
         return outcomes
 
     def _side_effects(self, world: World | None) -> tuple[object, ...]:

@@ -3,7 +3,6 @@
 import builtins
 import io
 import sys
-from contextlib import suppress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,9 +17,9 @@ class Console(io.RawIOBase):
         self.room = 0
 
     def connect(self) -> None:
-        sys.stdout = self.stdout = io.TextIOWrapper(self, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+        sys.stdout = self.stdout = io.TextIOWrapper(self, "utf-8", "backslashreplace")  # type: ignore[type-var]
         self.type("")
-        vars(builtins)["input"] = _input
+        vars(builtins).update(input=_input, open=_open)
         # An interpreter without `site` lacks these.
         vars(builtins).update(exit=sys.exit, quit=sys.exit, help=lambda *topic: None)
 
@@ -29,9 +28,11 @@ class Console(io.RawIOBase):
 
     def printed(self) -> str:
         """What was printed since this was last asked."""
-        if sys.stdout is not self.stdout:  # rewrapped by the submission, as some advise for Windows
-            with suppress(Exception):
-                sys.stdout.flush()
+        for stream in (self.stdout, sys.stdout):  # a submission may rewrap it, as some advise for Windows
+            try:  # noqa: SIM105, since `suppress` is slow for something done after every call
+                stream.flush()
+            except Exception:
+                pass
         if not self.kept:
             return ""
         text, self.kept = self.kept.decode(errors="replace"), bytearray()
@@ -53,3 +54,9 @@ def _input(prompt: object = "", /) -> str:
     if not (line := sys.stdin.readline()):
         raise EOFError("EOF when reading a line")
     return line.removesuffix("\n")
+
+
+def _open(file: "Any", mode: str = "r", *arguments: "Any", **options: "Any") -> "Any":
+    if isinstance(file, int | str) and file in (0, "/dev/stdin"):
+        return sys.stdin.buffer if "b" in mode else sys.stdin
+    return io.open(file, mode, *arguments, **options)  # noqa: UP020

@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import builtins
 import gc
 import sys
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from .parse import BrokenBlock, statements
 from .raised import describe
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_BUILTIN_FUNCTIONS = {name for name, value in vars(builtins).items() if callable(value) and name[0] != "_"}
 _MAX_REPORTED = 200
 
 
@@ -48,6 +50,9 @@ def load(
         progress[wire.STEP] = 0
     # A trial line such as `total = total(xs)` replaces a function by its result.
     namespace |= {name: value for name, value in defined.items() if not callable(namespace.get(name))}
+    for name in namespace.keys() & _BUILTIN_FUNCTIONS:  # and `sum = 0` replaces a builtin
+        if not callable(namespace[name]) and _only_called(name, cells):
+            del namespace[name]
     return {"errors": errors[:_MAX_REPORTED], "broken": broken}
 
 
@@ -57,8 +62,22 @@ def compile_program(cells: list[tuple[int, str]]) -> CodeType:
     for statement in all_statements(cells):
         if isinstance(statement, BrokenBlock):
             raise statement.error
-        body.append(statement)
+        body.append(_SkipPauses().visit(statement))
     return _compile(body)
+
+
+class _SkipPauses(ast.NodeTransformer):
+    """A bare `input("Press enter")` wants no input, so it may find none."""
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        return node if isinstance(node, ast.expr) else super().generic_visit(node)  # these may nest deeply
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        match node.value:
+            case ast.Call(ast.Name("input")):
+                handler = ast.ExceptHandler(ast.Name("EOFError", ast.Load()), None, [ast.Pass()])
+                return ast.fix_missing_locations(ast.copy_location(ast.Try([node], [handler], [], []), node))
+        return node
 
 
 def run_program(code: CodeType, prelude: dict[str, object]) -> None:
@@ -100,3 +119,11 @@ def _only_defines(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Assign | ast.AnnAssign):
         return not any(isinstance(node, ast.Call) for node in ast.walk(statement))
     return isinstance(statement, (*_DEFINITIONS, ast.Import, ast.ImportFrom))
+
+
+def _only_called(name: str, cells: list[tuple[int, str]]) -> bool:
+    """Whether the definitions use this name as a function, and never as a variable."""
+    definitions = [statement for statement in all_statements(cells) if isinstance(statement, _DEFINITIONS)]
+    nodes = [node for definition in definitions for node in ast.walk(definition)]
+    uses = {node for node in nodes if isinstance(node, ast.Name) and node.id == name}
+    return bool(uses) and uses <= {node.func for node in nodes if isinstance(node, ast.Call)}

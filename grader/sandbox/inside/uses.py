@@ -17,6 +17,9 @@ _CONSTRUCTS: dict[type, tuple[str, ...]] = {
     ast.Try: ("try",),
     ast.Global: ("global",),
     ast.Break: ("break",),
+    ast.Continue: ("continue",),
+    ast.Slice: ("slice",),
+    **dict.fromkeys((ast.If, ast.IfExp, ast.Match), ("if",)),
     ast.Yield: ("yield",),
     ast.YieldFrom: ("yield",),
     **dict.fromkeys(_COMPREHENSIONS, ("comprehension", "loop")),
@@ -106,6 +109,10 @@ class _Module:
             binders = self._binders.get(node.id, [])
             if not binders or (binders[0] is statement and isinstance(statement, ast.Assign)):
                 yield node.id
+        elif isinstance(node, _COMPREHENSIONS) and any(loop.ifs for loop in node.generators):
+            yield "if"
+        elif isinstance(node, ast.Compare) and {ast.In, ast.NotIn} & set(map(type, node.ops)):
+            yield "in"
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
             owner = node.value.id if isinstance(node.value, ast.Name) else ""
             if node.attr not in self._own_methods and owner != "self":

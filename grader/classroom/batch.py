@@ -62,6 +62,10 @@ def grade_class(grader: Grader, options: Options, progress: Callable[[int, int],
     summary = Summary(download, output.path, warnings=list(map(str, absent)))
     if options.deadline and download.layout not in ("Brightspace", "Blackboard"):
         summary.warnings.append("this kind of download holds no times, so --deadline changes nothing")
+    if gradebook and gradebook.absent:
+        summary.warnings.append(
+            f"handed in, says the gradebook, but not filled in: {', '.join(gradebook.absent)}"
+        )
 
     grader.sandbox.verify()
     grader.sandbox.close()  # the workers start their own
@@ -105,18 +109,16 @@ def grade_class(grader: Grader, options: Options, progress: Callable[[int, int],
             )
         output.adopt("results.jsonl", Path(drafts, "results"))
 
-    if missed := overview.missed_by_all:
-        held = (
-            " The gradebook was not filled in; --force does that anyway."
-            if gradebook and not options.force
-            else ""
-        )
-        summary.warnings.append(
-            f"nearly everyone misses {', '.join(missed)}, so this is probably the wrong assignment.{held}"
-        )
-    if gradebook and (options.force or not missed):
-        content, count = gradebook.filled({row.student.id: row.grade for row in overview.rows}, config.grade)
-        summary.gradebook = gradebook.lms, output.write(filled, content), gradebook.title, count
+    if missed := ", ".join(overview.missed_by_all):
+        summary.warnings.append(f"nearly everyone misses {missed}, so this is probably the wrong assignment")
+        summary.held = not options.force
+    if gradebook and not summary.held:
+        sheet = gradebook.filled({row.student.id: row.grade for row in overview.rows}, config.grade)
+        summary.gradebook = gradebook.lms, output.write(filled, sheet.content), gradebook.title, sheet.cells
+        if sheet.replaced:
+            summary.warnings.append(
+                f"{sheet.replaced} of these grades replace another in {gradebook.title!r}"
+            )
     output.remove_others("reports/", {reports[number] for number in graded})
     output.remove_others("gradebook-filled", {filled} if summary.gradebook else set())
     output.remove_others("feedback.zip", {"feedback.zip"} if summary.feedback else set())

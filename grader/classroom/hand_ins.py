@@ -45,7 +45,7 @@ _Attempt = list[tuple[Slot, Entry]]
 def sort_out(archive: Archive, entries: list[Entry], zip_name: str, deadline: datetime | None) -> Download:
     unused = [Unused(entry.path, entry.objection) for entry in entries if entry.objection]
     entries = [entry for entry in entries if not entry.objection]
-    layout = recognise([entry.path for entry in entries])
+    layout = recognise([entry.path for entry in entries], zip_name)
     wrapper = _wrapper(entries) if archive.is_zip and layout == "plain" else ""
     slotted = []
     for entry in entries:
@@ -121,18 +121,23 @@ def _without_title(slotted: _Attempt, zip_name: str) -> _Attempt:
 
 
 def _with_side_file(archive: Archive, attempt: _Attempt) -> _Attempt:
-    """It holds the student's name and the files' original names."""
+    """It holds the student's name, user name and the files' original names."""
     text = ""
     for entry in [entry for slot, entry in attempt if not slot.file]:
         with suppress(Unreadable):
             text = files.decode(archive.read(entry, 1 << 16)) or ""
-    name = re.match(r"(?:Name|Naam): *(.+?) \(.*\)", text)
+    name = re.match(r"(?:Name|Naam): *(.+?) \(([^()]*)\)\s*$", text, re.M)
+    id = attempt[0][0].id
+    if name and name[2].endswith(f"_{id}"):  # what the user names share was taken for the title
+        id = name[2]
     pairs = re.findall(r"(?:Original filename|Oorspronkelijke bestandsnaam): *(.+)\n\s*\w+: *(.+)", text)
     originals = {stored.strip(): original.strip() for original, stored in pairs}
     return [
         (
             slot._replace(
-                name=name[1] if name else "", file=originals.get(entry.path.rpartition("/")[2], slot.file)
+                id=id,
+                name=name[1] if name else "",
+                file=originals.get(entry.path.rpartition("/")[2], slot.file),
             ),
             entry,
         )

@@ -33,9 +33,10 @@ def _moodle(path: str) -> Slot | None:
 
 
 def _canvas(path: str) -> Slot | None:
-    pattern = (
-        r"(?:(late)_)?anon_(\w+?)_\d+_([^/]+)|(\w*?)(?:_(late))?_(\d+)_(?:\d+_([^/]+)|((?:text|link)\.html))"
-    )
+    # A group's name may end in a small number, as in `groep_2_5518_90823_main.py`.
+    name = r"\w*?(?:_\d\d?(?=_\d{3,}_(?:\d{3,}_|(?:text|link)\.html$)))?"
+    anonymous = r"(?:(late)_)?anon_(\w+?)_\d+_([^/]+)"
+    pattern = rf"{anonymous}|({name})(?:_(late))?_(\d+)_(?:\d+_([^/]+)|((?:text|link)\.html))"
     if not (found := re.fullmatch(rf"(?:[^/]+/)?(?:{pattern})", path, re.I)):
         return None
     if found[2]:
@@ -49,7 +50,11 @@ def _brightspace(path: str) -> Slot | None:
         found := re.fullmatch(_WRAPPER + rf"((\d+)-\d+ - ([^/]+?) ?- ({date}))(?:/| - )(.+)", path, re.S)
     ):
         return None
-    return Slot(found[2], found[3], found[5], found[1], _written_time(found[4]))
+    name = found[3]
+    if re.search("[─-╿]", name):  # UTF-8 that Brightspace misread
+        with suppress(UnicodeError):
+            name = name.encode("cp866").decode()
+    return Slot(found[2], name, found[5], found[1], _written_time(found[4]))
 
 
 def _blackboard(path: str) -> Slot | None:
@@ -77,14 +82,15 @@ PARSERS: dict[Layout, Callable[[str], Slot | None]] = {
 }
 
 
-def recognise(paths: list[str]) -> Layout:
+def recognise(paths: list[str], zip_name: str) -> Layout:
     """The first LMS whose names most files have."""
     sample = [path for path in paths[:: len(paths) // 200 + 1] if path.rpartition("/")[2] != "index.html"]
     for layout, parse in PARSERS.items():
         slots = [slot for path in sample if (slot := parse(path))]
         # `week_1_2_noor.py` fits Canvas's pattern too, but then everyone would be one student.
         one_owner = layout == "Canvas" and len(slots) > 2 and len({slot.id for slot in slots}) == 1
-        if 2 * len(slots) > len(sample) and not one_owner:
+        named_by_canvas = re.search(r"submissions[ ()\d]*\.zip$", zip_name)
+        if 2 * len(slots) > len(sample) and (named_by_canvas or not one_owner):
             return layout
     return "plain"
 

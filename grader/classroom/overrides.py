@@ -1,5 +1,6 @@
 """The teacher's own points, from `overrides.csv`."""
 
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,8 +37,8 @@ def read_overrides(
     known: dict[str, set[str]] = {}
     for hand_in in hand_ins:
         for label in (hand_in.student.name, *(entry.path for _, entry in hand_in.files)):
-            known.setdefault(label.casefold(), set()).add(hand_in.student.id)
-    known |= {hand_in.student.id.casefold(): {hand_in.student.id} for hand_in in hand_ins}
+            known.setdefault(_key(label), set()).add(hand_in.student.id)
+    known |= {_key(hand_in.student.id): {hand_in.student.id} for hand_in in hand_ins}
 
     overrides: Overrides = {}
     problems, absent = [], []
@@ -45,14 +46,14 @@ def read_overrides(
         if not any(row):
             continue
         student, exercise, text, reason = ("" if column is None else row[column] for column in columns)
-        ids, suite = known.get(student.removeprefix("'").casefold(), set()), suites.get(exercise.casefold())
+        ids, suite = known.get(_key(student.removeprefix("'")), set()), suites.get(exercise.casefold())
         maximum = total(test.points for test in suite.tests) if suite else 0
         fault = None
         if not suite:
             fault = f"there is no exercise {exercise!r}; write one of: {', '.join(suites)}"
         elif (points := read_number(text)) is None or points > maximum:
             fault = f"{text!r} is no number of points from 0 to {maximum}; correct it"
-        elif any(row[len(sheet.header) :]) and reason.isdecimal():
+        elif sheet.separator == "," and text.isdecimal() and reason.isdecimal():
             fault = f'a decimal comma splits the points in two; write "{text},{reason}" with the quotes'
         elif len(ids) > 1:
             fault = f"several students are called {student!r}; write an id: {', '.join(sorted(ids))}"
@@ -63,7 +64,10 @@ def read_overrides(
         elif suite.id in (own := overrides.setdefault(min(ids), {})):
             fault = f"an earlier row sets {suite.id} for {student!r} too; keep one"
         else:
-            own[suite.id] = Override(total([points]), reason)
+            rest = row[len(sheet.header) :]  # a separator in the reason, typed without quotes
+            own[suite.id] = Override(
+                total([points]), f"{sheet.separator} ".join(filter(None, [reason, *rest]))
+            )
         if fault:
             problems.append(Problem(str(path), line, fault))
     if problems:
@@ -79,3 +83,7 @@ def apply(result: Result, overrides: dict[str, Override]) -> Result:
         for exercise in result.exercises
     ]
     return add_up(structs.replace(result, exercises=exercises)) if overrides else result
+
+
+def _key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -120,6 +120,8 @@ class Overview:
             if exercise.status == "failed" and not exercise.problems:
                 self._groups.setdefault(id, Counter())[exercise.behaviour] += 1
             remarks += [Remark(kind, id) for kind in _worth_a_look(exercise)]
+        if all(exercise.status == "missing" and exercise.override is None for exercise in result.exercises):
+            remarks.append(Remark("nothing-found"))
         _, passing, highest = score.scale(result.grading)
         if not result.passed and result.grade >= passing - _JUST_UNDER * highest:
             remarks.append(Remark("borderline"))

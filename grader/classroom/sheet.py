@@ -46,6 +46,10 @@ class Sheet:
     def column(self, *titles: str) -> int | None:
         return next((self.header.index(title) for title in titles if title in self.header), None)
 
+    def cell(self, row: int, *titles: str) -> str:
+        column = self.column(*titles)
+        return "" if column is None else self.rows[row][column]
+
     def set(self, row: int, column: int, text: str) -> None:
         raw = self._raw[row]
         cells = next(csv.reader(io.StringIO(raw, newline=""), delimiter=self.separator))

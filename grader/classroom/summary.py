@@ -38,9 +38,9 @@ class Summary(Struct):
     not_graded: list[tuple[Student, list[Remark]]] = []
     changes: list[Change] | None = None  # None on a first run
     warnings: list[str] = []
-    gradebook: tuple[str, Path, str, int] | None = (
-        None  # its LMS, the filled copy, the column, the cells filled
-    )
+    held: bool = False  # it looks like the wrong assignment
+    # Its LMS, the filled copy, the column, and how many cells were filled.
+    gradebook: tuple[str, Path, str, int] | None = None
     feedback: Path | None = None
 
     @property
@@ -77,6 +77,8 @@ class Summary(Struct):
 
     def _uploads(self) -> list[str]:
         layout = self.download.layout
+        if self.held:
+            return ["Upload nothing yet: check --exercises. With --force, a gradebook is filled in anyway."]
         if self.gradebook:
             lms, path, column, count = self.gradebook
             lines = [f"Upload {path} ({count} grades in {column!r}) to {lms}, {_GRADEBOOK[lms]}."]

@@ -99,17 +99,19 @@ class _Worker:
     def _grade(self, number: int) -> Graded:
         job, hand_in = self._job, self._job.hand_ins[number]
         contents, paths, unused = unpack(self._archive, hand_in.files, job.config.limits)
+        own = job.overrides.get(hand_in.student.id, {})
+        if not contents and len(own) == len(job.assignment.suites):  # the teacher graded it by hand
+            contents, paths = {"-": b""}, {"-": unused[0].path if unused else ""}
         if not contents:
             reasons = {reason for _, reason in unused}
-            return Graded(
-                number, None, [Remark(min(reasons & {"too-much", "unreadable"}, default="not-code"))], unused
-            )
+            why = Remark(min(reasons & {"too-much", "unreadable"}, default="not-code"))
+            return Graded(number, None, [why, Remark("partly-set")] if own else [why], unused)
         self._sandbox = self._sandbox or Sandbox(job.confined)
         submission = from_files("", contents, job.config.limits)
         result = Judge(job.assignment, job.config, self._sandbox, job.reveal).judge(submission)
         path = paths.get(result.files[0].name if result.files else "") or next(iter(paths.values()))
         result = structs.replace(result, submission=path, student=hand_in.student)
-        result = overrides.apply(result, job.overrides.get(hand_in.student.id, {}))
+        result = overrides.apply(result, own)
         job.output.write(job.reports[number], render(result, "html", job.assignment))
         choices = {
             tuple(s.name for s in candidates(submission, suite, job.assignment))

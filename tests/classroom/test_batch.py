@@ -94,9 +94,12 @@ def test_canvas_variants(batch):
             "jansen_56_910_opgave_1_2_a.py": MAE,
             "anon_Ab3xY_911_main.py": RIGHT,
             "visser_57_text.html": "",
+            "groep_2_5518_90823_1_main.py": RIGHT,
+            "groep_2_LATE_5519_90824_main.py": MAE,
+            "bos_5520_90825_1234567_les.py": MAE,
         }
     )
-    assert run.scores == {"55": 10, "56": 3, "Ab3xY": 10}
+    assert run.scores == {"55": 10, "56": 3, "Ab3xY": 10, "5518": 10, "5519": 3, "5520": 3}
     assert "dewit_noor: handed in late" in run.printed and "visser: not a Python file" in run.printed
 
 
@@ -277,6 +280,24 @@ CANVAS = {"zoe_11_1_a.py": RIGHT, "bo_12_2_a.py": WRONG}
             ("7.8", "7.8"),
         ),
         (
+            {
+                f"{group}_assignsubmission_file/a.py": source
+                for group, source in {
+                    "team a_3": WRONG,
+                    "Bos groep_4": RIGHT,
+                    "Groep 1.2_1": WRONG,
+                    "Groep 2.1_2": RIGHT,
+                    "Hernoemd_5": RIGHT,
+                    "Groep 34_6": RIGHT,
+                }.items()
+            },
+            "utf-8",
+            "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,A,team_a,{},10\n"
+            "Participant 2,B,Bo's groep,{},10\nParticipant 3,C,Groep 1.2,{},10\nParticipant 4,D,Groep 2.1,{},10\n"
+            "Participant 5,E,Groep 34,,10\nParticipant 6,F,Groep 3/4,,10\n",
+            ("7.8", "10", "7.8", "10"),
+        ),
+        (
             CANVAS,
             "utf-8",
             "Student,ID,Section,Lussen (7),Foutmaten (731)\n    Points Possible,,,5.00,20.00\n"
@@ -285,7 +306,7 @@ CANVAS = {"zoe_11_1_a.py": RIGHT, "bo_12_2_a.py": WRONG}
         ),
         (
             {
-                "1-9 - Zoë de Wit - Oct 5, 2026 203 PM/a.py": WRONG,
+                "1-9 - Zo├л de Wit - Oct 5, 2026 203 PM/a.py": WRONG,
                 "2-9 - Bo Li - Oct 5, 2026 203 PM/a.py": RIGHT,
             },
             "utf-8-sig",
@@ -303,10 +324,18 @@ CANVAS = {"zoe_11_1_a.py": RIGHT, "bo_12_2_a.py": WRONG}
             ("50", "39"),
         ),
     ],
-    ids=["moodle", "moodle-from-excel", "moodle-groups", "canvas", "brightspace", "blackboard"],
+    ids=[
+        "moodle",
+        "moodle-from-excel",
+        "moodle-groups",
+        "moodle-group-names",
+        "canvas",
+        "brightspace",
+        "blackboard",
+    ],
 )
 def test_a_gradebook_is_filled_in_and_otherwise_left_alone(batch, write, entries, encoding, sheet, grades):
-    run = batch(entries, "--gradebook", write("sheet.csv", sheet.format("", "").encode(encoding)))
+    run = batch(entries, "--gradebook", write("sheet.csv", sheet.format(*[""] * 4).encode(encoding)))
     assert (run.output / "gradebook-filled.csv").read_bytes() == sheet.format(*grades).encode(encoding), (
         run.printed
     )
@@ -319,6 +348,7 @@ def test_a_gradebook_is_filled_in_and_otherwise_left_alone(batch, write, entries
         ("Student,ID,A (1),B (2)\nPoints Possible,,5,5\nZoë,11,,", "say with --column"),
         ("Student,ID,A (1)\nZoë,11,", "gives no maximum"),
         ("Identifier,Grade,Maximum Grade\nParticipant 11,,10", "comes from Moodle"),
+        ("Student,ID,A (1)\nPoints Possible,,5\nLi,99,", "none of the students"),
         ("naam,cijfer", "no header row"),
     ],
 )
@@ -332,4 +362,42 @@ def test_the_wrong_assignment_fills_in_no_gradebook_unasked(batch, write):
     options = ("--gradebook", sheet, "--exercises", write("week/a.yaml", DOUBLE).parent)
     run = batch(CANVAS, *options)
     assert "probably the wrong assignment" in run.printed and not any(run.output.glob("gradebook*"))
+    assert run.process.stdout.splitlines()[-1].startswith("Upload nothing yet")
     assert any(batch(CANVAS, *options, "--force").output.glob("gradebook*"))
+
+
+def test_a_column_is_named_in_whole_words_and_replaced_grades_are_counted(batch, write):
+    sheet = "Student,ID,Week 10 (1),Week 1.2 (3),{} (2)\nPoints Possible,,10,10,10\nZoë,11,,,10\nBo,12,,,4\n"
+    refused = batch(CANVAS, "--gradebook", write("sheet.csv", sheet.format("Toets")), "--column", "week 1")
+    assert "say with --column" in refused.printed
+    run = batch(
+        CANVAS, "--gradebook", write("sheet.csv", sheet.format("Week 1: lussen")), "--column", "week 1"
+    )
+    assert "1 of these grades replace another in 'Week 1: lussen (2)'" in run.printed
+
+
+def test_work_that_the_worksheet_knows_and_the_download_lacks_is_named(batch, write):
+    rows = ["11,Zoë,Submitted for grading", "13,Li,Submitted for grading", "14,Sem,No submission"]
+    sheet = "Identifier,Full name,Status,Grade,Maximum Grade\n" + "".join(f"{row},,10\n" for row in rows)
+    assert "but not filled in: Li\n" in batch(MOODLE, "--gradebook", write("sheet.csv", sheet)).printed
+
+
+def test_a_tiny_class_is_read_like_a_large_one(batch):
+    alone = {f"bo_12_{n}_{name}.py": RIGHT for n, name in enumerate("abc")}
+    assert batch(alone, name="submissions (1).zip").scores == {"12": 10}
+    stems = {user: f"Les_{user}_attempt_2026-10-05-14-03-22" for user in ("de_wit", "de_bos")}
+    entries = {f"{stem}.txt": f"Name: Iemand ({user})\n" for user, stem in stems.items()}
+    assert batch(entries | {f"{stem}_a.py": MAE for stem in stems.values()}).scores == dict.fromkeys(stems, 3)
+
+
+def test_work_that_grader_cannot_read_can_be_graded_by_hand(batch, write):
+    entries = {"Zoe\u0308 Li.7z": "", "b.7z": "", "c.py": "def hulp(): pass"}
+    rows = ["Zoë\xa0Li,mae,3,gezien, en goed", "zoë li,r2,4,", "zoë li,kwadraatscores,1,", "b,mae,3,"]
+    write("out/overrides.csv", "\n".join(["student,exercise,points,reason", *rows]))
+    run = batch(entries)
+    assert run.scores == {"Zoe\u0308 Li": 8, "c": 0}
+    assert run.results["Zoe\u0308 Li"]["exercises"][0]["override"] == "gezien, en goed"
+    assert "b: not a Python file, overrides.csv counts once" in run.printed
+    assert "geen enkele opgave gevonden" in (run.output / "grades.csv").read_text("utf-8")
+    write("out/overrides.csv", "student,exercise,points,reason\nc,mae,1,5")
+    assert "a decimal comma splits" in batch(entries).printed

@@ -223,3 +223,10 @@ def test_a_database_of_the_first_format_opens_whole(service):
     service.start()
     assert "f(1)" in service.get(f"/api/submissions/{done}/report").text
     assert [service.result(id)["grade"] for id in (done, waiting)] == [1, 10]
+
+
+def test_a_second_file_is_refused_and_not_dropped(service):
+    files = [("file", ("werk.py", RIGHT)), ("file", ("hulp.py", ""))]
+    path = "/api/assignments/week/submissions"
+    answer = service.start().call("POST", path, (), files=files, data={"student": "noor"})
+    assert answer.status_code == 400 and "one `file`" in answer.json()["error"]

@@ -29,7 +29,7 @@ def test_the_json_result_follows_the_contract():
     assert (r2["id"], r2["status"], r2["mistakes"]) == ("r2", "failed", ["afgekapt-op-nul"])
     assert (
         r2["counterexample"].items()
-        >= {"call": "r2([0, 1], [1, 0])", "expected": "-3.0", "actual": "0"}.items()
+        >= {"call": "r2([0, 1], [1, 1])", "expected": "-1.0", "actual": "0"}.items()
     )
     assert result["exercises"][0]["counterexample"] is None
     assert grader.grade(STUDENT).source_fingerprint == result["source_fingerprint"]
@@ -132,7 +132,7 @@ def test_the_gradescope_script(tmp_path, write):
     hook(ROOT / "examples/hooks/run_autograder", cwd=tmp_path, AUTOGRADER=tmp_path)
     results = json.loads((tmp_path / "results/results.json").read_text("utf-8"))
     assert (results["score"], [test["score"] for test in results["tests"]]) == (7, [3, 2.5, 1.5])
-    assert "r2([0, 1], [1, 0])" in results["tests"][2]["output"]
+    assert "r2([0, 1], [1, 1])" in results["tests"][2]["output"]
 
 
 def test_the_vpl_script(tmp_path, write):

@@ -26,6 +26,7 @@ from grader.errors import SandboxError
 from grader.judge.judge import Judge, candidates
 from grader.output import OutputFolder
 from grader.report import render
+from grader.report.pages import Writer
 from grader.sandbox.servers import Sandbox
 from grader.submission import from_files
 from grader.suite.assignment import Assignment
@@ -61,6 +62,7 @@ def default_workers() -> int:
 
 def grade_all(job: Job, workers: int) -> Iterator[Graded]:
     """In the order in which they finish. Forking hands each worker the job without copying it."""
+    Writer(job.config.language, "html").load_now()
     numbers = iter(range(len(job.hand_ins)))
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (job,))
     running: set[Future[Graded]] = set()

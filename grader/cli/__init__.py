@@ -1,6 +1,5 @@
 """Arguments in, exit status out. Each command imports what it needs when it runs."""
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -30,5 +29,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return 130
-    gc.freeze()  # spares the interpreter its last collection
+    if options.command == "grade":  # all is written and closed, and taking the interpreter apart is slow
+        os._exit(status)
     return status

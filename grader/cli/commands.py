@@ -178,6 +178,7 @@ def _grader(options: Namespace) -> "Grader":
     from grader.sandbox.servers import Sandbox
 
     sandbox = Sandbox(confined=not options.no_sandbox)  # its server boots while the rest is imported
+    _import_msgspec_lightly()
     from grader.api import Grader
 
     folder: Path | None = getattr(options, "folder", None) or options.exercises
@@ -189,3 +190,10 @@ def _grader(options: Namespace) -> "Grader":
         sandbox=sandbox,
         progress=progress,
     )
+
+
+def _import_msgspec_lightly() -> None:
+    """It has no need of `typing_extensions` here, but loads it if an extra installed it: a tenth of a run."""
+    if sys.modules.setdefault("typing_extensions", None) is None:  # type: ignore[arg-type]
+        import_module("msgspec")
+        del sys.modules["typing_extensions"]

@@ -26,6 +26,12 @@ class Writer:
         self._environment = _environment(language, skin, colour)
         self.say: Any = self._environment.globals["say"]
 
+    def load_now(self) -> None:
+        """All that a report needs, for a process that is about to fork."""
+        for template in ("report.j2", "parts.j2"):
+            self._environment.get_template(template)
+        text.markdown("")
+
     def page(self, template: str, **context: Any) -> str:
         return self._environment.get_template(template).render(context).strip() + "\n"
 

@@ -58,6 +58,7 @@ class _Range(NamedTuple):
 
 
 _ranges: dict[Strategy, _Range] = {}
+_unscaled: dict[Strategy, tuple[Strategy, Callable[[int], float]]] = {}
 
 
 @cache
@@ -103,6 +104,7 @@ def _numbers(mood: Mood, min_value: float = -100, max_value: float = 100) -> Str
         return steps / parts if steps % parts else steps // parts
 
     strategy = st.integers(low, high).map(scale)
+    _unscaled[strategy] = st.integers(low, high), scale
     _ranges[strategy] = _Range(
         lambda rng: scale(rng.randint(low, high)), lambda: _numbers(WIDE, min_value, max_value)
     )
@@ -147,6 +149,9 @@ def _lists(
     unique = any(uniqueness.values())
     if unique and low > 2 and elements in _ranges:
         elements = _ranges[elements].widest()
+    if high <= _LONG and elements in _unscaled and not unique:  # one `map` is quicker than one for each item
+        steps, scale = _unscaled[elements]
+        return st.lists(steps, min_size=low, max_size=high).map(lambda drawn: list(map(scale, drawn)))
     if high <= _LONG or "unique_by" in uniqueness or (unique and elements not in _ranges):
         return st.lists(elements, min_size=low, max_size=high, **uniqueness)
     pick = _ranges[elements].pick if elements in _ranges else None

@@ -31,7 +31,7 @@ def test_both_languages_word_the_same_things():
 
 def test_prose_has_decimal_commas_and_code_does_not(bundled, example):
     text = bundled.render(example)
-    assert "Cijfer 7,3" in text and "2,5 van 3 punten" in text and "Verwacht  -3.0" in text
+    assert "Cijfer 7,3" in text and "2,5 van 3 punten" in text and "Verwacht  -1.0" in text
     assert "Cijfer = 1 + 9 \xd7 7 / 10" in text and "`foutmaten`" in text
 
 

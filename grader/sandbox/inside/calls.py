@@ -4,13 +4,12 @@ import os
 import random
 import sys
 from marshal import loads
-from math import isfinite
 from types import CodeType
 
 from . import wire
 from .console import Console
 from .raised import describe
-from .values import Encoder
+from .values import EXACT, NUMBERS, Encoder
 from .wire import Call, World
 
 TYPE_CHECKING = False
@@ -60,7 +59,7 @@ class Caller:
             try:
                 job = loads(code)
                 value = scope[job[0]](*job[1]) if type(job) is tuple else self._execute(job)
-                if type(value) is not float or not isfinite(value):
+                if not (type(value) in NUMBERS and -EXACT < value < EXACT):
                     value = Encoder(room, value).encode(value, self._depth)
             except MemoryError:
                 raise
@@ -80,7 +79,7 @@ class Caller:
         self._watched = []
         return written, ("tuple", after) if after else None, changed
 
-    def _execute(self, code: CodeType) -> object:
+    def _execute(self, code: CodeType) -> "Any":
         scope = self._scope.copy()
         exec(code, scope)
         return scope.get(wire.RESULT)

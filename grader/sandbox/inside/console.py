@@ -3,6 +3,7 @@
 import builtins
 import io
 import sys
+from contextlib import suppress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,11 +29,13 @@ class Console(io.RawIOBase):
 
     def printed(self) -> str:
         """What was printed since this was last asked."""
-        for stream in (self.stdout, sys.stdout):  # a submission may rewrap it, as some advise for Windows
-            try:  # noqa: SIM105, since `suppress` is slow for something done after every call
-                stream.flush()
-            except Exception:
-                pass
+        try:  # noqa: SIM105, since `suppress` is slow for something done after every call
+            self.stdout.flush()
+        except Exception:
+            pass
+        if sys.stdout is not self.stdout:  # a submission may rewrap it, as some advise for Windows
+            with suppress(Exception):
+                sys.stdout.flush()
         if not self.kept:
             return ""
         text, self.kept = self.kept.decode(errors="replace"), bytearray()

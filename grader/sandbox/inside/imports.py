@@ -31,6 +31,12 @@ def allow_only(paths: list[str], preload: list[str]) -> None:
     sys.dont_write_bytecode = True
 
 
+def preload_favourites() -> None:
+    """What students often import, and what takes longer to import than their code takes to run."""
+    for module in ("statistics", "typing"):
+        import_module(module)
+
+
 def offer_helpers(modules: dict[str, str]) -> None:
     """Lets a program import the other files of its submission, unless a real module has that name."""
     sys.meta_path.append(_Helpers(modules))

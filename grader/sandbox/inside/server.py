@@ -13,6 +13,7 @@ from .child import Child
 from .confine import Confinement
 
 CONTROL = 0
+_CHILDREN_BEFORE_PRELOADING = 10  # more than one submission takes
 
 
 def serve(temporary_folder: str) -> None:
@@ -26,8 +27,12 @@ def serve(temporary_folder: str) -> None:
         else:
             _tell({"scratch": scratch})
             control = _socket.socket(fileno=CONTROL)
+            children = 0
             while descriptors := control.recvmsg(1, _socket.CMSG_SPACE(4))[1]:
                 _tell(_run_child(int.from_bytes(descriptors[0][2], sys.byteorder), child, scratch))
+                if (children := children + 1) == _CHILDREN_BEFORE_PRELOADING:
+                    imports.preload_favourites()
+                    gc.freeze()
     with suppress(OSError):
         os.rmdir(scratch)
     os._exit(0)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 _CUT = ("cut",)
 TEXT_LENGTH = 500
+NUMBERS, EXACT = (float, int), 2.0**62  # these types, within this size, go as they are
 _ITERATOR_LENGTH = 1000  # so that an endless generator has a value too
 
 
@@ -25,7 +26,7 @@ class Encoder:
     def encode(self, value: "Any", depth: int) -> object:
         self._room -= 1
         kind = type(value)  # isinstance would believe a `__class__` attribute
-        if value is None or (kind is float and isfinite(value)):
+        if value is None:
             return value
         if depth and (kind is tuple or kind is list):  # the commonest go first
             return kind.__name__, self._items(value, depth - 1)
@@ -74,12 +75,16 @@ class Encoder:
             return "frame", self._items((table["data"], table["index"], table["columns"]), depth)
         return self._text("object", safely(repr, value), kind.__name__[:100])
 
-    def _items(self, values: Iterable[object], depth: int) -> list[object]:
+    def _items(self, values: "Iterable[Any]", depth: int) -> list[object]:
         items: list[object] = []
         for value in values:
             if self._room <= 0:
                 return [*items, _CUT]
-            items.append(self.encode(value, depth))
+            if type(value) in NUMBERS and -EXACT < value < EXACT:
+                self._room -= 1
+                items.append(value)
+            else:
+                items.append(self.encode(value, depth))
         return items
 
     def _text(self, kind: str, text: str, *items: str) -> object:

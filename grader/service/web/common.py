@@ -55,7 +55,7 @@ def assignment_named(name: str) -> Assignment:
 
 def uploaded_file() -> tuple[str, bytes]:
     if len(request.files.getlist("file")) > 1:
-        stop(400, message="send one `file`; a submission is a single Python file or notebook")
+        stop(400, message="send one `file`; several files go in one zip")
     file = request.files.get("file")
     if file is None or not file.filename:
         stop(400, "no_file", "send the submission as the multipart field `file`, with a file name")

@@ -48,6 +48,7 @@ class Caller:
         """
         console, scope = self._console, self._scope
         outcomes: list[tuple[object, ...]] = []
+        value: Any
         for progress[wire.STEP], (code, room, world) in enumerate(calls):
             self._room = room
             console.room = room if room < self._output else self._output
@@ -79,7 +80,7 @@ class Caller:
         self._watched = []
         return written, ("tuple", after) if after else None, changed
 
-    def _execute(self, code: CodeType) -> "Any":
+    def _execute(self, code: CodeType) -> object:
         scope = self._scope.copy()
         exec(code, scope)
         return scope.get(wire.RESULT)

@@ -8,6 +8,7 @@ import platform
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
@@ -148,10 +149,12 @@ def untuned(folder):
 PARTS = {"file": one_file, "class": a_class, "scale": scale, "untuned": untuned, "service": rush.measure}
 
 if __name__ == "__main__":
-    print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}")
+    print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}", flush=True)
     with tempfile.TemporaryDirectory() as temporary:
         os.environ["XDG_CACHE_HOME"] = os.path.join(temporary, "cache")
         os.environ.setdefault("PEERS_HOME", os.path.expanduser("~/.cache/grader-peers"))
         once(Command([GRADER, "build"]))
         for part in sys.argv[1:] or PARTS:
-            PARTS[part](Path(tempfile.mkdtemp(dir=temporary)))
+            # A command's peak memory starts at its parent's, so no part may inherit what another left.
+            with ProcessPoolExecutor(1) as fresh:
+                fresh.submit(PARTS[part], Path(tempfile.mkdtemp(dir=temporary))).result()

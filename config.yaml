@@ -15,12 +15,13 @@ limits:
   code_kb: 250        # the code in it
   hand_in_mb: 100     # the files that are read for one student, unpacked
   archive_entries: 200000  # in a class's zip or folder
-  load_seconds: 2     # a file's top-level code; the statement that passes this is skipped
-  seconds: 2          # CPU time and sleep for all inputs of one exercise, or 50 times the reference's if more
+  load_seconds: 2     # one top-level statement; it is skipped if it takes longer
+  seconds: 2          # CPU time for all inputs of one exercise, or 50 times the reference's if more
   author_seconds: 10  # one run of your own code: reference, mistake, check or drawing one input
   memory_mb: 256      # on top of Python and the allowed packages
   scratch_mb: 5       # files that student code writes
-  scratch_files: 100
+  scratch_files: 100  # and folders
+  threads: 100        # at once
   output_kb: 1000     # printed text kept for one call; more is dropped and costs nothing
   value_size: 1000000 # items and characters in one result
   value_depth: 50     # nesting of one result

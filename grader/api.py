@@ -12,8 +12,8 @@ from grader.config import Language, load_config
 from grader.judge.judge import Judge
 from grader.judge.result import Result
 from grader.report import Format, render
-from grader.sandbox.servers import Sandbox
-from grader.submission import read_submission
+from grader.sandbox.linux.sandbox import Sandbox
+from grader.submission.read import read_submission
 from grader.suite.assignment import load_assignment
 
 StrPath = str | PathLike[str]

@@ -31,6 +31,7 @@ class Limits(Struct, frozen=True):
     memory_mb: Annotated[int, Meta(ge=32, le=1_000_000)] = 256
     scratch_mb: _Count = 5
     scratch_files: _Count = 100
+    threads: Annotated[int, Meta(ge=1, le=500)] = 100
     output_kb: _Count = 1000
     value_size: _Count = 1_000_000
     value_depth: Annotated[int, Meta(ge=1, le=100)] = 50

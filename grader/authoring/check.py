@@ -1,6 +1,5 @@
 """Tests the tests: is the reference sound, do right solutions pass, and which slips get through?"""
 
-import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -8,26 +7,26 @@ from functools import cached_property
 from msgspec import Struct, structs
 
 from grader.api import Grader
-from grader.authoring import mutants
+from grader.authoring import mutants, texts
 from grader.errors import AuthoringError, Problem
 from grader.exercise.load import load_exercise
 from grader.exercise.model import Exercise, Test
 from grader.exercise.signature import definitions
-from grader.judge.attempt import Attempt, attempt_all
 from grader.judge.judge import Judge
 from grader.judge.result import ExerciseResult
-from grader.report.pages import Writer
-from grader.sandbox.program import Program, Unloadable
+from grader.judge.suite_run import SuiteRun, run_suites
+from grader.sandbox.backend import RunLimits
+from grader.sandbox.solution import Job, Solution, Stopped, Unloadable
 from grader.snippet import Code
-from grader.submission import Source, Submission
-from grader.suite.calls import arguments
+from grader.submission.model import Submission
+from grader.suite.calls import arguments, describe
 from grader.suite.model import Check, Suite
 from grader.suite.oracle import Oracle
-from grader.suite.reference import describe_input
 from grader.suite.search import Search
 
 _SEARCH_INPUTS = 1000
 _MAX_MUTANTS = 400
+_FIRST_CHECKS = 8
 _LEAST_MUTANT_SECONDS = 0.2
 
 
@@ -68,7 +67,7 @@ class _Review:
             report.faults += [
                 *self._failing_solutions(),
                 *self._unclear_mistakes(),
-                *self._broken_fragments(),
+                *texts.problems(self._grader.assignment, exercise, self._suite, self._grader.config.language),
             ]
             report.faults += self._untested_defaults()
             report.warnings += [*self._unannounced(), *self._ties()]
@@ -77,16 +76,16 @@ class _Review:
         return report
 
     def _unsteady_reference(self) -> Iterator[Problem]:
-        suite = structs.replace(self._suite, setting=structs.replace(self._suite.setting, seed=1))
-        program = self._program(self._reference.text)
+        suite = structs.replace(self._suite, setting=self._suite.setting._replace(seed=1))
+        solution = self._solution(self._reference.text)
         hurried = []
         for group in suite.groups:
-            checks = suite.checks[group.start : group.end][::-1]
-            seconds = self._grader.config.limits.author_seconds
-            with program.start(suite.setting, seconds) as (process, _):
-                outcomes = process.run([check.call for check in checks], seconds)
+            checks = [suite.checks[index] for index in reversed(group.indexes)]
+            job = Job([check.call for check in checks], self._grader.config.limits.author_seconds)
+            done = solution.run(suite.setting, job)
+            outcomes = done.outcomes.each()
             # Many mutants hang, so they get less time than a student.
-            patience = max(_LEAST_MUTANT_SECONDS, 5 * process.seconds_claimed)
+            patience = max(_LEAST_MUTANT_SECONDS, 5 * done.seconds)
             hurried.append(structs.replace(group, seconds=patience))
             self._hurried = structs.replace(self._suite, groups=hurried)
             for index in list(self._oracle.wrong(suite, checks, outcomes, group.rules))[-1:]:
@@ -108,7 +107,7 @@ class _Review:
         for id, mistake in self._exercise.mistakes.items():
             result = self._grade(mistake.code)
             if result.status == "passed":
-                found = self._search.find(self._program(mistake.code.text))
+                found = self._search.find(self._solution(mistake.code.text))
                 fix = (
                     f"add {_input(found.check)} to `cases`"
                     if found
@@ -126,21 +125,11 @@ class _Review:
                     "add an input that tells it apart, or remove it"
                 )
 
-    def _broken_fragments(self) -> Iterator[Problem]:
-        assignment, suite = self._grader.assignment, self._suite
-        if fragment := assignment.fragments.get("counterexample"):
-            sample = [check.source for check in suite.checks[: suite.groups[0].first_hidden]]
-            try:
-                for skin in ("text", "html"):
-                    for call in sample[:20] + sample[20::20]:
-                        Writer(self._grader.config.language, skin).working(assignment, suite.id, call)
-            except Exception as error:
-                frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == fragment.file]
-                line = frames[-1].lineno or 1 if frames else 1
-                yield fragment.problem(f"fails on `{call[:200]}` with {error!r}; correct it", line)
-
     def _untested_defaults(self) -> Iterator[Problem]:
-        signature, calls = self._exercise.signature, [arguments(check.source) for check in self._suite.checks]
+        signature, calls = (
+            self._exercise.signature,
+            [arguments(check.call.code) for check in self._suite.checks],
+        )
         for main in definitions(signature)[:1]:
             fewest = min((0 if given is None else len(given) for given in calls), default=0)
             for name in [parameter.name for parameter in main.parameters[:fewest] if parameter.optional][:1]:
@@ -158,14 +147,14 @@ class _Review:
                 yield self._exercise.anchor(self._exercise.tests[check.tests[0]]).problem(
                     f"a test expects {raised.name}, which no example shows; add {_input(check)} to `examples`"
                 )
-        if not suite.groups[0].rules.printed and any(check.expected.printed for check in suite.checks):
+        if not suite.rules.printed and any(check.expected.printed for check in suite.checks):
             yield self._reference.problem("what the reference prints is ignored, unless a case has `prints`")
 
     def _ties(self) -> Iterator[Problem]:
         told: set[int] = set()
         for variant in mutants.tie_breaks(self._reference.text):
-            attempt = None if variant.line in told else self._attempt(variant.code)
-            others = [i for i in attempt.failures if not attempt.outcomes[i].raised] if attempt else []
+            run = None if variant.line in told else self._run(variant.code)
+            others = [i for i in run.failures if not run.outcomes[i].raised] if run else []
             if others:
                 told.add(variant.line)
                 yield self._reference.problem(
@@ -180,8 +169,8 @@ class _Review:
         for trap in mutants.traps(self._reference.text):
             if self._survives(trap.code):
                 if trap.line - 1 not in unreached:  # one fault for a block
-                    program = self._program(trap.code)
-                    found = self._search.find(program) or (self._by_hints and self._by_hints.find(program))
+                    solution = self._solution(trap.code)
+                    found = self._search.find(solution) or (self._by_hints and self._by_hints.find(solution))
                     fix = (
                         f"add {_input(found.check)} to `cases`"
                         if found
@@ -198,7 +187,7 @@ class _Review:
         slips = slips[:: len(slips) // _MAX_MUTANTS + 1]
         survivors = [mutant for mutant in slips if self._survives(mutant.code)]
         for mutant in survivors:
-            if found := self._search.find(self._program(mutant.code)):
+            if found := self._search.find(self._solution(mutant.code)):
                 message = f"the slip {mutant.change} passes every test; add {_input(found.check)} to `cases`"
                 self._report.faults.append(self._reference.problem(message, mutant.line))
             else:
@@ -208,7 +197,7 @@ class _Review:
 
     @cached_property
     def _search(self) -> Search:
-        """Hints know nothing of preconditions, so they are only used where no test draws inputs."""
+        """Inputs from type hints may break the preconditions, so they serve only if no test draws any."""
         drawn = any(test.is_drawn for test in self._exercise.tests)
         return (None if drawn else self._by_hints) or self._new_search(self._exercise, self._hurried)
 
@@ -232,29 +221,43 @@ class _Review:
         )
 
     def _survives(self, code: str) -> bool:
-        attempt = self._attempt(code)
-        return attempt is not None and not (attempt.failures or attempt.stops or attempt.missing)
+        if self._fails_at_once(code):
+            return False
+        run = self._run(code)
+        return run is not None and not (run.failures or run.stops or run.loaded.missing)
 
-    def _attempt(self, code: str) -> Attempt | None:
+    def _fails_at_once(self, code: str) -> bool:
+        """Most mutants fail one of a few checks, and some exercises take a process for each."""
+        suite, group = self._hurried, self._hurried.main_group
+        checks = suite.checks[: group.hidden.end : max(group.hidden.end // _FIRST_CHECKS, 1)]
+        checks = [check for check in checks if not check.is_void]
+        try:
+            done = self._solution(code).run(
+                suite.setting, Job([check.call for check in checks], group.seconds)
+            )
+        except (Stopped, Unloadable):
+            return True
+        outcomes = done.outcomes.each()
+        return len(outcomes) < len(checks) or bool(self._oracle.wrong(suite, checks, outcomes, group.rules))
+
+    def _run(self, code: str) -> SuiteRun | None:
         """None if the code does not even load."""
-        program = self._program(code)
-        with suppress(Unloadable):
-            (attempt,) = attempt_all([self._hurried], program, self._oracle)
-            return None if program.cuts or (attempt.loaded and attempt.loaded.errors) else attempt
-        return None
+        solution = self._solution(code)
+        (run,) = run_suites([self._hurried], solution, self._oracle)
+        return None if run.is_unloadable or run.loaded.errors or solution.skipped(run.suite.setting) else run
 
-    def _program(self, code: str) -> Program:
-        return Program(self._grader.sandbox, self._grader.config.limits, [(1, code)])
+    def _solution(self, code: str) -> Solution:
+        return Solution.of_text(self._grader.sandbox, RunLimits.of(self._grader.config.limits), code)
 
     def _grade(self, code: Code) -> ExerciseResult:
         grader = self._grader
         assignment = structs.replace(grader.assignment, suites=[self._suite], file_names=set())
-        submission = Submission("solution.py", [Source("solution.py", ((1, code.text),))], "")
-        return Judge(assignment, grader.config, grader.sandbox, reveal=True).judge(submission).exercises[0]
+        judge = Judge(assignment, grader.config, grader.sandbox, reveal=True)
+        return judge.judge(Submission.of_text(code.text)).exercises[0]
 
 
 def _input(check: Check) -> str:
-    return describe_input(check.source, check.call)
+    return describe(check.call)
 
 
 def _why(result: ExerciseResult) -> str:

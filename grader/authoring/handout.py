@@ -5,52 +5,58 @@ from pathlib import Path
 
 import msgspec
 
+from grader.authoring.self_check.main import Exercise, Handout, Step
 from grader.authoring.statement import file_of, statement_page
-from grader.config import Language
+from grader.config import Config, Language
 from grader.exercise.model import in_language
 from grader.output import OutputFolder
 from grader.report.pages import Writer
+from grader.sandbox.backend import RunLimits
 from grader.suite.assignment import Assignment
 from grader.suite.model import Suite
 
-# The judge's own way of loading, calling and comparing, in the order of their imports.
-_EMBEDDED = {
-    "grader.sandbox.protocol": "authoring/plain_protocol.py",
-    **{
-        f"grader.{path.replace('/', '.')}": f"{path}.py"
-        for path in (
-            *(
-                f"sandbox/inside/{name}"
-                for name in ("wire", "values", "raised", "console", "calls", "parse", "load", "uses")
-            ),
-            *("outcome/values", "outcome/compare", "suite/calls", "authoring/self_check"),
-        )
-    },
-}
+# The judge's own way of loading, calling and comparing.
+_EMBEDDED = (
+    *("errors.py", "outcome/*.py", "runner/*.py", "sandbox/*.py"),
+    *("submission/model.py", "submission/notebook.py", "authoring/self_check/*.py"),
+)
 _START = '''"""{usage}"""
 
 import sys
-import types
 
 if sys.version_info < (3, 11):
     sys.exit({old_python!r})
+if not sys.flags.safe_path:
+    del sys.path[0]  # A file of yours called random.py must not hide Python's own.
 
-JOB = {job!r}
+from importlib.machinery import ModuleSpec
+
+HANDOUT = {handout!r}
 
 MODULES = {{
 {modules}}}
 
-for name, source in MODULES.items():
-    module = sys.modules[name] = types.ModuleType(name)
-    module.__package__ = package = name.rpartition(".")[0]
-    sys.modules.setdefault(package, types.ModuleType(package))
-    exec(compile(source, name, "exec"), vars(module))
 
-sys.exit(module.main(JOB, __file__))
+class Embedded:
+    def find_spec(self, name, path, target=None):
+        return ModuleSpec(name, self, is_package=True) if name.partition(".")[0] == "grader" else None
+
+    def create_module(self, spec):
+        return None
+
+    def exec_module(self, module):
+        exec(compile(MODULES.get(module.__name__, ""), module.__name__, "exec"), vars(module))
+
+
+sys.meta_path.insert(0, Embedded())
+from grader.authoring.self_check.main import main
+
+sys.exit(main(HANDOUT, __file__))
 '''
 
 
-def write_handout(assignment: Assignment, language: Language, folder: Path) -> list[Path]:
+def write_handout(assignment: Assignment, config: Config, folder: Path) -> list[Path]:
+    language = config.language
     say = Writer(language, "text").say
     by_file: dict[str, list[Suite]] = {}
     for suite in assignment.suites:
@@ -58,7 +64,7 @@ def write_handout(assignment: Assignment, language: Language, folder: Path) -> l
     contents = {
         say.handout_name: statement_page(assignment, language),
         **{name: _starter(suites, language, say.starter_todo) for name, suites in by_file.items()},
-        "controleer.py": _self_check(assignment, language, say.self_check | say.labels),
+        "controleer.py": _self_check(assignment, config, say.self_check | say.labels),
     }
     output = OutputFolder(folder)
     output.claim(*contents)
@@ -76,29 +82,33 @@ def _starter(suites: list[Suite], language: Language, todo: str) -> str:
     return "\n\n\n".join(blocks) + "\n"
 
 
-def _self_check(assignment: Assignment, language: Language, words: dict[str, str]) -> str:
+def _self_check(assignment: Assignment, config: Config, words: dict[str, str]) -> str:
     exercises = [
-        {
-            "title": in_language(suite.title, language),
-            "file": file_of(suite, assignment),
-            **msgspec.structs.asdict(suite.setting),
-            "forbid": suite.forbid,
-            "require": suite.require,
-            "several": suite.checker is not None,  # `check` itself may give the solution away
-            "rules": suite.groups[0].rules,
-            "examples": [
+        Exercise(
+            title=in_language(suite.title, config.language),
+            file=file_of(suite, assignment),
+            setting=suite.setting,
+            forbid=suite.forbid,
+            require=suite.require,
+            has_several_answers=suite.checker is not None,
+            rules=suite.rules,
+            seconds=suite.main_group.seconds,
+            examples=[
                 [
-                    (c.source, c.call[1], c.call[2], c.expected, c.any_value)
-                    for c in map(suite.checks.__getitem__, steps)
+                    Step(suite.calls[index], suite.expected[index], suite.checks[index].any_value)
+                    for index in steps
                 ]
                 for steps in suite.examples
             ],
-        }
+        )
         for suite in assignment.suites
     ]
+    handout = msgspec.json.encode(Handout(words, RunLimits.of(config.limits), exercises)).decode()
     package = Path(__file__).parents[1]
-    modules = "".join(
-        f"    {name!r}: {(package / path).read_text('utf-8')!r},\n" for name, path in _EMBEDDED.items()
+    modules = ""
+    for path in sorted(path for pattern in _EMBEDDED for path in package.glob(pattern)):
+        name = ".".join(("grader", *path.relative_to(package).with_suffix("").parts))
+        modules += f"    {name!r}: {path.read_text('utf-8')!r},\n" if path.stem != "__init__" else ""
+    return _START.format(
+        usage=words["usage"], old_python=words["old_python"], handout=handout, modules=modules
     )
-    job = msgspec.json.encode({"words": words, "exercises": exercises}).decode()
-    return _START.format(usage=words["usage"], old_python=words["old_python"], job=job, modules=modules)

@@ -46,7 +46,8 @@ def slips(source: str) -> list[Mutant]:
 
 def traps(source: str) -> list[Mutant]:
     """Each ends the process when it comes to one statement."""
-    trap = ast.parse("__import__('os')._exit(1)").body[0]
+    # `os._exit` would be an exit like any other, which the reference may have on that very line.
+    trap = ast.parse("__import__(__import__('os').name)._exit(1)").body[0]
     found = _mutants(source, lambda node: iter([trap] if isinstance(node, ast.stmt) else []))
     return [mutant._replace(change=source.split("\n")[mutant.line - 1].strip()) for mutant in found]
 

@@ -19,10 +19,10 @@ from grader.excerpt import lines_of, needed
 from grader.exercise.folder import ExerciseFile
 from grader.exercise.load import load_exercise
 from grader.exercise.model import Settings
-from grader.sandbox.servers import Sandbox
+from grader.sandbox.linux.sandbox import Sandbox
 from grader.suite.build import build_suite
 from grader.suite.calls import arguments
-from grader.suite.hints import strategy_for
+from grader.suite.type_hints import strategy_for
 from grader.suite.worker import draw_inputs
 
 _SCHEMA = "exercise.schema.json"

@@ -15,7 +15,6 @@ from msgspec import Struct
 from grader import files
 from grader.api import Grader
 from grader.classroom import overrides
-from grader.classroom.archive import Archive, Unreadable
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.hand_ins import Download, HandIn, sort_out
 from grader.classroom.overview import Entrant, Overview
@@ -26,6 +25,7 @@ from grader.errors import InputError
 from grader.exercise.model import in_language
 from grader.judge.result import Result, Student
 from grader.output import OutputFolder
+from grader.submission.archive import Archive, Unreadable
 
 
 class Options(Struct, frozen=True):

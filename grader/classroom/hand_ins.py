@@ -11,9 +11,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from grader import files
-from grader.classroom.archive import Archive, Entry, Unreadable
 from grader.classroom.layouts import PARSERS, Layout, Slot, recognise
 from grader.judge.result import Student
+from grader.submission.archive import Archive, Entry, Unreadable
 
 
 class Remark(NamedTuple):

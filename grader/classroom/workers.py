@@ -18,17 +18,17 @@ import msgspec
 from msgspec import Struct, structs
 
 from grader.classroom import overrides
-from grader.classroom.archive import Archive
 from grader.classroom.hand_ins import HandIn, Remark, Unused
-from grader.classroom.unpack import unpack
 from grader.config import Config
 from grader.errors import SandboxError
 from grader.judge.judge import Judge, candidates
 from grader.output import OutputFolder
 from grader.report import render
 from grader.report.pages import Writer
-from grader.sandbox.servers import Sandbox
-from grader.submission import from_files
+from grader.sandbox.linux.sandbox import Sandbox
+from grader.submission.archive import Archive
+from grader.submission.read import from_files
+from grader.submission.unpack import unpack
 from grader.suite.assignment import Assignment
 
 _QUEUED_PER_WORKER = 4

@@ -116,7 +116,7 @@ def handout(options: Namespace) -> int:
     from grader.authoring.handout import write_handout
 
     with _grader(options) as grader:
-        print(*write_handout(grader.assignment, grader.config.language, options.output), sep="\n")
+        print(*write_handout(grader.assignment, grader.config, options.output), sep="\n")
     return 0
 
 
@@ -166,7 +166,7 @@ def _service_extra() -> Iterator[None]:
 
 
 def doctor(options: Namespace) -> int:
-    from grader.sandbox.doctor import examine
+    from grader.sandbox.linux.doctor import examine
 
     findings = examine()
     for protection, holds in findings.items():
@@ -175,7 +175,7 @@ def doctor(options: Namespace) -> int:
 
 
 def _grader(options: Namespace) -> "Grader":
-    from grader.sandbox.servers import Sandbox
+    from grader.sandbox.linux.sandbox import Sandbox
 
     sandbox = Sandbox(confined=not options.no_sandbox)  # its server boots while the rest is imported
     _import_msgspec_lightly()

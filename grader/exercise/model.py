@@ -1,6 +1,6 @@
 """The exercise language. These types drive the loader and the JSON Schema alike."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
@@ -60,6 +60,10 @@ class Mistake(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     hint: Text
     code: Code
 
+    def __post_init__(self) -> None:
+        if not all(in_language(self.hint, language) for language in get_args(Language)):
+            raise ValueError("`hint` is empty; write what the student should look at")
+
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What the exercises of an assignment can share."""
@@ -98,6 +102,10 @@ class Exercise(Settings, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not self.tests:
             raise ValueError("`tests` is empty; add a test")
+
+    @property
+    def kind(self) -> Literal["functions", "program"]:
+        return "functions" if self.signature else "program"
 
     def anchor(self, test: Test) -> Snippet:
         """Where to report what is wrong with a test's drawn inputs."""

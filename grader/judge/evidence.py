@@ -7,61 +7,61 @@ from os.path import commonprefix
 
 from msgspec import structs
 
-from grader.judge.attempt import Attempt, Stop
 from grader.judge.result import Counterexample, Error, Note, Place
-from grader.outcome.compare import Aspect, Rules, lines, wrong_file
+from grader.judge.suite_run import SuiteRun
+from grader.outcome import screen
+from grader.outcome.compare import Aspect, Rules, gives_only_a_message, lines, wrong_file
+from grader.outcome.model import Outcome, Raised, Span, Tagged
 from grader.outcome.values import show
-from grader.sandbox.process import Stopped
-from grader.sandbox.program import Program, Unloadable
-from grader.sandbox.protocol import Outcome, Raised, Spot, Tagged
-from grader.submission import Source
+from grader.sandbox.solution import Job, Solution, Stopped, Unloadable
 from grader.suite.model import Check, Suite
 from grader.suite.oracle import Oracle
 
 _TEXT_LENGTH = 20_000
 _PRINTED_LENGTH = 1000
 _LINE_LENGTH = 300
+_MESSAGE_LENGTH = 500
 
 
-class Witness:
-    """Shows how one file does on one suite."""
+class Reproducer:
+    """Shows how one solution does on one suite."""
 
-    def __init__(self, suite: Suite, source: Source, program: Program, oracle: Oracle) -> None:
+    def __init__(self, suite: Suite, solution: Solution, oracle: Oracle) -> None:
         self._suite = suite
-        self.source = source
-        self.program = program
+        self._solution = solution
         self._oracle = oracle
 
-    def counterexample(self, attempt: Attempt, index: int) -> Counterexample:
-        """From a fresh process, so that it happens to the student too, and carries no hidden input."""
-        check, group = self._suite.checks[index], self._suite.group_of[index]
+    def counterexample(self, run: SuiteRun, index: int) -> Counterexample:
+        """From a run of its own, so that it happens to the student too."""
+        suite = self._suite
+        check, group = suite.checks[index], suite.group_of[index]
         if alone := self.replay([check], group.rules, group.seconds):
             return alone
-        shown = range(group.start, min(index, group.first_hidden))
-        results = [i for i in shown if not self._suite.checks[i].expected.raised]
-        for earlier in dict.fromkeys([index, *shown[-1:], *results[-3:], *results[:3]]):
-            if replayed := self.replay([self._suite.checks[earlier], check], group.rules, group.seconds):
-                return structs.replace(replayed, after=_short(self._suite.checks[earlier].source) or "...")
-        in_the_run = self.describe(check, attempt.outcomes[index], attempt.failures[index], group.rules)
+        in_the_run = self.describe(check, run.outcomes[index], run.failures[index], group.rules)
+        if suite.setting.kind == "program" or suite.setting.uses_files:  # No call comes after another.
+            return in_the_run
+        before = range((group.hidden if check.hidden else group.shown).start, index)
+        results = [i for i in before if not suite.checks[i].expected.raised]
+        for earlier in dict.fromkeys([index, *before[-1:], *results[-3:], *results[:3]]):
+            if replayed := self.replay([suite.checks[earlier], check], group.rules, group.seconds):
+                return structs.replace(replayed, after=_short(suite.calls[earlier].code))
         return structs.replace(in_the_run, after="")
 
     def replay(self, checks: list[Check], rules: Rules, seconds: float) -> Counterexample | None:
         """None unless the last check fails."""
+        job = Job([check.call for check in checks], seconds, hidden=checks[-1].hidden, detail=True)
         with suppress(Stopped, Unloadable):
-            *_, outcome = self.program.run(
-                self._suite.setting, seconds, [c.call for c in checks], detail=True
-            )
-            for aspect in self._oracle.wrong(self._suite, checks[-1:], [outcome], rules).values():
-                return self.describe(checks[-1], outcome, aspect, rules)
+            for outcome in self._solution.run(self._suite.setting, job).outcomes.each()[-1:]:
+                for aspect in self._oracle.wrong(self._suite, checks[-1:], [outcome], rules).values():
+                    return self.describe(checks[-1], outcome, aspect, rules)
         return None
 
-    def stopped(self, stop: Stop, reveal: bool) -> tuple[Note, Counterexample | None]:
-        if self._suite.checks[stop.check].hidden and not reveal:  # even the line could spell out an input
-            return Note(stop.how.reason), None
-        note = Note(stop.how.reason, place=place(self.source, Spot(stop.how.line)))
-        return note, self.unfinished(
-            self._suite.checks[stop.check], self._suite.group_of[stop.check].rules, stop.how.printed
-        )
+    def stopped(self, index: int, stop: Stopped, reveal: bool) -> tuple[Note, Counterexample | None]:
+        check = self._suite.checks[index]
+        if check.hidden and not reveal:  # Even the line could spell out an input.
+            return Note(stop.reason), None
+        note = Note(stop.reason, place=place(self._solution, stop.span))
+        return note, self.unfinished(check, self._suite.group_of[index].rules, stop.printed)
 
     def unfinished(self, check: Check, rules: Rules, printed: str = "") -> Counterexample:
         aspect: Aspect = "printed" if rules.printed and check.expected.value is None else "value"
@@ -73,59 +73,72 @@ class Witness:
         )
 
     def describe(self, check: Check, outcome: Outcome, aspect: Aspect, rules: Rules) -> Counterexample:
-        stdin, argv, files = check.call[2] or ("", (), {})
-        if (
-            aspect == "raised"
-            and rules.printed
-            and check.expected.value is None
-            and not check.expected.raised
-        ):
+        call, expected = check.call, check.expected
+        if aspect == "raised" and rules.printed and expected.value is None and not expected.raised:
             aspect = "printed"
-        file = wrong_file(check.expected, outcome, rules) if aspect == "written" else None
+        file = wrong_file(expected, outcome, rules) if aspect == "written" else None
+        wanted = screen.required(expected)
+        printed = _closest_reading(outcome, wanted, rules)
+        texts: tuple[str, str | None]
+        if aspect == "printed":
+            texts = _short(wanted), _short(printed)
+        else:
+            texts = _text(expected, aspect, file) or "", _text(outcome, aspect, file)
+        any_message = aspect == "printed" and gives_only_a_message(expected)
+        is_comparable = aspect in ("printed", "written") and not (outcome.raised or any_message)
+        if file:
+            wanted, printed = expected.written[file], outcome.written.get(file, "")
         return Counterexample(
-            call=_short(check.source),
-            expected=_text(check.expected, aspect, file) or "",
-            actual=_text(outcome, aspect, file),
+            call=_short(call.code),
+            expected=texts[0],
+            actual=texts[1],
             aspect=aspect,
-            expects_exception=bool(check.expected.raised) and aspect in ("raised", "value"),
-            one_of_several=self._suite.checker is not None and not check.expected.raised,
-            error=error(self.source, outcome.raised)
+            expects_exception=bool(expected.raised) and aspect in ("raised", "value"),
+            one_of_several=any_message or (self._is_judged_by_check(aspect) and not expected.raised),
+            error=error(self._solution, outcome.raised)
             if outcome.raised and aspect in ("raised", "printed")
             else None,
-            printed="" if aspect == "printed" else outcome.printed[:_PRINTED_LENGTH],
-            stdin=_short(stdin),
-            argv=argv,
-            files={name: _short(text) for name, text in files.items()},
+            printed="" if aspect == "printed" else screen.required(outcome)[:_PRINTED_LENGTH],
+            stdin=_short(call.stdin),
+            argv=call.argv,
+            files={name: _short(text) for name, text in call.files},
             written_file=file,
-            differing=_differing(check.expected, outcome, aspect, file, rules),
+            differing=_differing(wanted, printed, rules)
+            if is_comparable and not self._is_judged_by_check(aspect)
+            else None,
+            refused=outcome.refused,
         )
+
+    def _is_judged_by_check(self, aspect: Aspect) -> bool:
+        return self._suite.checker is not None and aspect in ("value", "printed", "raised")
+
+
+def _closest_reading(outcome: Outcome, wanted: str, rules: Rules) -> str:
+    """The way to count the student's prompts that stays right for longest."""
+    target = "\n".join(lines(wanted, rules))
+
+    def agreement(reading: str) -> tuple[int, int]:
+        return len(commonprefix([target, "\n".join(lines(reading, rules))])), -len(reading)
+
+    return max(screen.readings(outcome, is_expected=False), key=agreement)
 
 
 def _text(outcome: Outcome, aspect: Aspect, file: str | None) -> str | None:
     match aspect:
-        case "printed":
-            return _short(outcome.printed)
+        case "exit":
+            return str(outcome.exit_status)
         case "written":
             return _short(outcome.written[file]) if file in outcome.written else None
         case "arguments":
-            return (
-                ", ".join(map(show, outcome.arguments.items[:20]))
-                if isinstance(outcome.arguments, Tagged)
-                else ""
-            )
-    return outcome.raised.name if outcome.raised else show(outcome.value)
+            arguments = outcome.arguments.items[:20] if isinstance(outcome.arguments, Tagged) else ()
+            return ", ".join(map(show, arguments))
+    return outcome.raised.name[:100] if outcome.raised else show(outcome.value)
 
 
-def _differing(
-    expected: Outcome, actual: Outcome, aspect: Aspect, file: str | None, rules: Rules
-) -> tuple[Place, Place] | None:
-    if aspect not in ("printed", "written") or rules.numbers_only or rules.any_order or actual.raised:
+def _differing(expected: str, actual: str, rules: Rules) -> tuple[Place, Place] | None:
+    if rules.numbers_only or rules.any_order:
         return None
-    texts = [
-        lines(outcome.written.get(file, "") if file else outcome.printed, rules)
-        for outcome in (expected, actual)
-    ]
-    for number, pair in enumerate(zip_longest(*texts, fillvalue=""), 1):
+    for number, pair in enumerate(zip_longest(lines(expected, rules), lines(actual, rules), fillvalue=""), 1):
         if pair[0] != pair[1]:
             column = len(commonprefix(pair))
             start = max(column - 40, 0)
@@ -137,21 +150,26 @@ def _differing(
     return None
 
 
-def error(source: Source, raised: Raised) -> Error:
-    places = [found for spot in raised.spots if (found := place(source, spot))]
+def error(solution: Solution, raised: Raised) -> Error:
+    places = [found for span in raised.spans[-5:] if (found := place(solution, span))]
     words = re.findall(r"\w+", places[-1].text) if places else []
     variables = {name: show(raised.variables[name], 80) for name in words if name in raised.variables}
-    return Error(raised.name, raised.message, places, variables)
+    return Error(raised.name[:100], raised.message[:_MESSAGE_LENGTH], places, variables, raised.refused)
 
 
-def place(source: Source, spot: Spot) -> Place | None:
-    if not (found := source.locate(spot.line)):
+def place(solution: Solution, span: Span) -> Place | None:
+    source = solution.submission.source_at(span.file)
+    if not source or not (found := source.locate(span.line)):
         return None
     cell, line, text = found
-    start, end = (len(text.encode()[: max(n, 0)].decode(errors="ignore")) for n in (spot.start, spot.end))
-    if spot.end > spot.start:
+    start, end = (len(text.encode()[: max(n, 0)].decode(errors="ignore")) for n in (span.start, span.end))
+    if span.end > span.start:
         end = max(end, start + 1)
-    return Place(line, text[:_LINE_LENGTH], cell, *((start, end) if start < end <= _LINE_LENGTH else (0, 0)))
+    if not start < end <= _LINE_LENGTH:
+        start = end = 0
+    return Place(
+        line, text[:_LINE_LENGTH], cell, start, end, None if source is solution.main else source.name
+    )
 
 
 def _short(text: str) -> str:

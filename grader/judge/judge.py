@@ -2,19 +2,20 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import closing
 
 from msgspec import structs
 
 from grader.config import Config
 from grader.exercise.model import in_language
 from grader.judge import evidence, score
-from grader.judge.attempt import Attempt, attempt_all
 from grader.judge.result import ExerciseResult, File, Note, Result, Status
-from grader.judge.verdict import Verdict, unearned
-from grader.sandbox.program import Program, Unloadable
-from grader.sandbox.protocol import Loaded, Spot
-from grader.sandbox.servers import Sandbox
-from grader.submission import Source, Submission
+from grader.judge.suite_run import SuiteRun, run_suites
+from grader.judge.verdict import Verdict, lost_tests, unearned
+from grader.sandbox.backend import RunLimits
+from grader.sandbox.linux.sandbox import Sandbox
+from grader.sandbox.solution import Solution, Unloadable
+from grader.submission.model import Source, Submission
 from grader.suite.assignment import Assignment
 from grader.suite.model import Suite
 from grader.suite.oracle import Oracle
@@ -52,10 +53,12 @@ class Judge:
                 results[suite.id] = self._unearned(suite, "missing", Note("missing_file", suite.file or ""))
         files = []
         for source, suites in by_source.items():
-            program = Program(self._sandbox, config.limits, source.cells, submission.helpers(source))
-            found, loads = self._judge_file(source, program, suites)
+            with closing(
+                Solution(self._sandbox, RunLimits.of(config.limits), submission, source)
+            ) as solution:
+                found, runs = self._judge_file(solution, suites)
             results |= {result.id: structs.replace(result, file=source.name) for result in found}
-            files.append(_file(source, program, loads, found))
+            files.append(_file(solution, runs, found))
         exercises = [results[suite.id] for suite in assignment.suites]
         return add_up(
             Result(
@@ -77,42 +80,42 @@ class Judge:
         )
 
     def _judge_file(
-        self, source: Source, program: Program, suites: list[Suite]
-    ) -> tuple[list[ExerciseResult], list[Loaded]]:
-        if source.defect:
-            status: Status = "missing" if source.defect == "empty" else "error"
-            return [self._unearned(suite, status, Note(source.defect, source.name)) for suite in suites], []
-        companies: dict[object, list[Suite]] = {}
-        for suite in suites:
-            setting = suite.setting
-            companies.setdefault((setting.prelude, setting.packages, not setting.names), []).append(suite)
-        results, loads = [], []
-        for company in companies.values():
-            try:
-                attempts = attempt_all(company, program, self._oracle)
-            except Unloadable:
-                results += [self._unearned(suite, "error", Note("unloadable")) for suite in company]
-                continue
-            results += [self._judge_exercise(source, program, attempt) for attempt in attempts]
-            loads += [a.loaded for a in attempts[:1] if a.loaded and a.suite.setting.names]
-        return results, loads
+        self, solution: Solution, suites: list[Suite]
+    ) -> tuple[list[ExerciseResult], list[SuiteRun]]:
+        if defect := solution.main.defect:
+            status: Status = "missing" if defect == "empty" else "error"
+            return [self._unearned(suite, status, Note(defect, solution.main.name)) for suite in suites], []
+        runs = run_suites(suites, solution, self._oracle)
+        return [self._judge_exercise(solution, run) for run in runs], runs
 
-    def _judge_exercise(self, source: Source, program: Program, attempt: Attempt) -> ExerciseResult:
-        suite = attempt.suite
-        witness = evidence.Witness(suite, source, program, self._oracle)
+    def _judge_exercise(self, solution: Solution, run: SuiteRun) -> ExerciseResult:
         try:
-            result = Verdict(attempt, witness, self._config.language, self._reveal).reach(
-                self._assignment.names
+            if run.is_unloadable:
+                raise Unloadable
+            verdict = Verdict(
+                self._without_harmful_help(solution, run),
+                solution,
+                self._oracle,
+                self._config.language,
+                self._reveal,
             )
-            if attempt.in_company and _may_be_anothers_fault(attempt, result):
-                return self._judge_exercise(source, program, *attempt_all([suite], program, self._oracle))
+            result = verdict.reach(self._assignment.names)
         except Unloadable:
-            return self._unearned(suite, "error", Note("unloadable"))
+            return self._unearned(run.suite, "error", Note("unloadable"))
         return (
-            self._explored(result, suite, witness) if self._explore and result.status == "passed" else result
+            self._explored(result, run.suite, solution)
+            if self._explore and result.status == "passed"
+            else result
         )
 
-    def _explored(self, result: ExerciseResult, suite: Suite, witness: evidence.Witness) -> ExerciseResult:
+    def _without_harmful_help(self, solution: Solution, run: SuiteRun) -> SuiteRun:
+        """Forgiving never turns a pass into a fail, so a failure that may be our doing is tried without."""
+        if not run.loaded.forgave or not (run.lacks_everything or lost_tests(run)):
+            return run
+        (strict,) = run_suites([run.suite], solution, self._oracle, strict=True)
+        return run if strict.is_unloadable or strict.lacks_everything or lost_tests(strict) else strict
+
+    def _explored(self, result: ExerciseResult, suite: Suite, solution: Solution) -> ExerciseResult:
         from grader.exercise.load import load_exercise
         from grader.suite.search import Search
 
@@ -121,9 +124,10 @@ class Judge:
             exercise, suite, self._sandbox, self._config.limits, _EXPLORED_INPUTS, os.urandom(8).hex()
         )
         example = None
-        if found := search.find(witness.program):
-            replayed = witness.replay([found.check], found.rules, suite.groups[0].seconds)
-            example = replayed or witness.unfinished(*found)
+        if found := search.find(solution):
+            reproducer = evidence.Reproducer(suite, solution, self._oracle)
+            replayed = reproducer.replay([found.check], found.rules, suite.main_group.seconds)
+            example = replayed or reproducer.unfinished(*found)
         return structs.replace(result, explored=search.size, exploration=example)
 
     def _unearned(self, suite: Suite, status: Status, problem: Note) -> ExerciseResult:
@@ -138,26 +142,28 @@ def add_up(result: Result) -> Result:
 
 
 def candidates(submission: Submission, suite: Suite, assignment: Assignment) -> list[Source]:
-    name = next(iter(suite.setting.names), None)
-    return submission.candidates(suite.file, name, assignment.file_names, assignment.names)
+    return submission.candidates(suite.file, suite.setting.names, assignment.file_names, assignment.names)
 
 
-def _may_be_anothers_fault(attempt: Attempt, result: ExerciseResult) -> bool:
-    """An earlier exercise may have used up the memory or changed a global. A hang is never run again."""
-    if attempt.stops:
-        return all(stop.how.reason != "timeout" for stop in attempt.stops)
-    shown = result.counterexample
-    return bool(attempt.failures) and not result.problems and (shown is None or shown.after is not None)
-
-
-def _file(source: Source, program: Program, loads: list[Loaded], results: Sequence[ExerciseResult]) -> File:
-    """Notes only what went wrong under every exercise's prelude and packages, and is not said elsewhere."""
-    common = [e for e in loads[0].errors if all(e in load.errors for load in loads[1:])] if loads else []
+def _file(solution: Solution, runs: list[SuiteRun], results: Sequence[ExerciseResult]) -> File:
+    """Notes only what went wrong in the setting of every exercise, and is not said elsewhere."""
+    runs = [run for run in runs if run.suite.setting.kind == "functions"]
+    # Without a shown call there were no files, although the top level may count on those of a hidden one.
+    loads = [run.loaded for run in runs if run.suite.main_group.shown.end or not run.suite.setting.uses_files]
+    common = (
+        [e for e in loads[0].errors if all(e[:3] in [o[:3] for o in load.errors] for load in loads[1:])]
+        if loads
+        else []
+    )
     # After one slip, an unknown name is nearly always its consequence.
-    errors = [evidence.error(source, e) for n, e in enumerate(common) if not n or e.name != "NameError"]
+    errors = [
+        evidence.error(solution, e) for n, e in enumerate(common[:50]) if not n or e.name != "NameError"
+    ]
     told = [problem.error for result in results for problem in result.problems]
-    notes = [Note(cut.reason, place=evidence.place(source, Spot(cut.step))) for cut in program.cuts]
+    skipped = dict.fromkeys(each for run in runs for each in solution.skipped(run.suite.setting))
+    notes = [Note(each.reason, place=evidence.place(solution, each.statement)) for each in skipped]
     notes += [Note("error", error=error) for error in errors if error not in told]
+    source = solution.main
     numbers = source.cell_numbers or (None,) * len(source.cells)
     cells = [(number, text) for number, (_, text) in zip(numbers, source.cells, strict=True)]
     return File(source.name, cells, notes[:_MAX_NOTES])

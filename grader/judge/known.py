@@ -1,18 +1,16 @@
 """Recognises the teacher's known mistakes by what a submission does."""
 
-from grader.judge.attempt import Attempt
+from grader.judge.suite_run import SuiteRun
 from grader.outcome.compare import Rules, close, difference, numbers_in
+from grader.outcome.model import Outcome, Tagged
 from grader.outcome.values import kind
-from grader.sandbox.protocol import Outcome, Tagged
 from grader.suite.model import Mistake, Suite
 
 # Many unrelated slips raise these, so the message must agree too.
 _TOLD_BY_MESSAGE = {"NameError", "UnboundLocalError", "TypeError", "AttributeError", "ImportError"}
 
 
-def known_mistakes(
-    suite: Suite, mistakes: list[Mistake], attempt: Attempt, failures: set[int]
-) -> list[Mistake]:
+def known_mistakes(suite: Suite, mistakes: list[Mistake], run: SuiteRun, failures: set[int]) -> list[Mistake]:
     """Mistakes that affect different inputs and explain all these failures between them, or none."""
     failures = {index for index in failures if not suite.group_of[index].own_time_limit}
     candidates = [
@@ -21,7 +19,7 @@ def known_mistakes(
         if mistake.failures
         and mistake.failures.keys() <= failures
         and all(
-            behaves_like(outcome, attempt.outcomes[index], suite.group_of[index].rules)
+            behaves_like(outcome, run.outcomes[index], suite.group_of[index].rules)
             for index, outcome in mistake.failures.items()
         )
     ]
@@ -32,7 +30,7 @@ def known_mistakes(
 def behaves_like(mistake: Outcome, actual: Outcome, rules: Rules) -> bool:
     if mistake == actual:
         return True
-    if mistake.printed and not shows(actual.printed, mistake.printed, rules):
+    if mistake.printed and not rules.printed and not shows(actual.printed, mistake.printed, rules):
         return False
     if mistake.raised and actual.raised:
         same_message = (

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from grader.judge.known import shows
 from grader.judge.result import Cause
 from grader.outcome.compare import Rules, close, same
+from grader.outcome.model import Outcome, Tagged, Value
 from grader.outcome.values import kind, number, show
-from grader.sandbox.protocol import Outcome, Tagged, Value
 
 _DISTINCT_RESULTS = 4  # with fewer, a constant difference or factor may be chance
 _SEQUENCES = ("list", "tuple", "array", "iterator")
@@ -19,6 +19,7 @@ class Seen(NamedTuple):
     expected: Outcome
     actual: Outcome
     failed: bool
+    hidden: bool  # It may refute a cause, but nothing of it may reach the report.
 
 
 def of_the_call(seen: list[Seen]) -> Cause | None:
@@ -40,7 +41,7 @@ def of_exceptions(seen: list[Seen]) -> Cause | None:
     due = {s.expected.raised.name for s in failed if s.expected.raised}
     raised = {s.actual.raised.name if s.actual.raised else None for s in failed}
     elsewhere = {s.actual.raised.name for s in seen if s.actual.raised and not s.expected.raised}
-    if len(due) != 1:
+    if len(due) != 1 or all(s.hidden for s in failed):
         return None
     details = {"expected": due.pop()}
     if all(kind(s.actual.value) == "exception" for s in failed):
@@ -56,7 +57,7 @@ def of_results(seen: list[Seen], rules: Rules) -> Cause | None:
     """For the inputs that should give a result."""
     seen = [s for s in seen if not s.expected.raised]
     failed = [s for s in seen if s.failed]
-    if not failed or any(s.actual.raised for s in failed):
+    if all(s.hidden for s in failed) or any(s.actual.raised for s in failed):
         return None
     if rules.printed and all(s.actual.value is not None and not s.actual.printed for s in failed):
         return Cause("returned-not-printed") if all(s.expected.value is None for s in failed) else None
@@ -65,8 +66,10 @@ def of_results(seen: list[Seen], rules: Rules) -> Cause | None:
     if all(s.actual.value is None for s in seen):
         printed = all(_prints_result(s, rules) for s in failed)
         return Cause("printed-not-returned" if printed else "no-return")
-    pairs = [(s.expected.value, s.actual.value) for s in seen if s.expected.value is not None or s.failed]
-    return _of_shape(pairs, rules) or _of_numbers(pairs, rules)
+    seen = [s for s in seen if s.expected.value is not None or s.failed]
+    pairs = [(s.expected.value, s.actual.value) for s in seen]
+    shown = [(s.expected.value, s.actual.value) for s in seen if not s.hidden]
+    return _of_shape(pairs, rules) or _of_numbers(pairs, shown, rules)
 
 
 def _prints_result(seen: Seen, rules: Rules) -> bool:
@@ -106,7 +109,10 @@ def _shape(value: Value) -> str:
     )
 
 
-def _of_numbers(pairs: list[tuple[Value, Value]], rules: Rules) -> Cause | None:
+def _of_numbers(
+    pairs: list[tuple[Value, Value]], shown: list[tuple[Value, Value]], rules: Rules
+) -> Cause | None:
+    """A distortion is taken from the `shown` pairs, and must hold for all."""
     columns: dict[int, list[tuple[float, float]]] = {}
     try:
         for expected, actual in pairs:
@@ -119,9 +125,10 @@ def _of_numbers(pairs: list[tuple[Value, Value]], rules: Rules) -> Cause | None:
         pair for column in columns.values() if not all(close(*p, rules) for p in column) for pair in column
     ]
     wrong = [(wanted, got) for wanted, got in numbers if not close(wanted, got, rules)]
-    if len({wanted for wanted, _ in wrong}) < _DISTINCT_RESULTS:
+    visible = {(wanted, got) for pair in shown for _, wanted, got in _numbers(*pair, 0)}.intersection(wrong)
+    if len({wanted for wanted, _ in wrong}) < _DISTINCT_RESULTS or not visible:
         return None
-    for cause, predict in _distortions(*max(wrong, key=lambda pair: abs(pair[0]))):
+    for cause, predict in _distortions(*max(sorted(visible), key=lambda pair: abs(pair[0]))):
         if all(predict(wanted, got) for wanted, got in numbers):
             return cause
     return None

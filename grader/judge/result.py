@@ -6,10 +6,12 @@ from msgspec import Struct
 
 from grader.config import Grading, Language
 from grader.outcome.compare import Aspect
-from grader.sandbox.process import Reason
-from grader.submission import Defect
+from grader.outcome.model import Refusal
+from grader.sandbox.backend import Reason
+from grader.submission.model import Defect
 
 Status = Literal["passed", "failed", "missing", "error", "timeout"]
+_Lack = Literal["error", "missing", "missing_file", "unloadable"]
 
 
 class Place(Struct, frozen=True):
@@ -20,6 +22,7 @@ class Place(Struct, frozen=True):
     cell: int | None = None
     start: int = 0
     end: int = 0
+    file: str | None = None  # if it is another than the one that was graded
 
 
 class Error(Struct, frozen=True):
@@ -27,12 +30,13 @@ class Error(Struct, frozen=True):
     message: str
     places: list[Place]  # innermost last
     variables: dict[str, str]
+    refused: Refusal = ""  # It arose because the sandbox refused this.
 
 
 class Note(Struct, frozen=True):
     """Something that went wrong other than a wrong answer."""
 
-    kind: Defect | Reason | Literal["error", "missing", "missing_file", "unloadable", "forbidden", "required"]
+    kind: Defect | Reason | _Lack | Literal["forbidden", "required", "never_recurses"]
     subject: str = ""  # the name, file or hidden test that it is about
     place: Place | None = None
     error: Error | None = None
@@ -53,6 +57,7 @@ class Counterexample(Struct, frozen=True, kw_only=True):
     written_file: str | None = None
     differing: tuple[Place, Place] | None = None  # the first line where two texts differ: expected, actual
     after: str | None = None  # the earlier call without which it goes right; "" if no one call was found
+    refused: Refusal = ""  # what the sandbox refused during the call
 
 
 class Cause(Struct, frozen=True):

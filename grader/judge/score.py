@@ -1,51 +1,58 @@
 """Which tests are earned, and the grade that their points give."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
-from itertools import chain
 
 from grader.config import Grading
-from grader.judge.attempt import Attempt
 from grader.outcome.compare import difference
+from grader.outcome.model import Outcome
 from grader.suite.model import Suite
 
 # The lowest grade, the lowest pass and the highest.
 _SCALES = {"dutch": (1, 5.5, 10), "flemish": (0, 10.0, 20)}
 
 
-def lost_tests(suite: Suite, attempt: Attempt) -> set[int]:
-    lost = {test for index in attempt.failures for test in suite.checks[index].tests}
-    for stop in attempt.stops:
-        group = suite.group_of[stop.check]
-        lost |= {test for check in suite.checks[group.start : group.end] for test in check.tests}
-    if attempt.failures:
-        scored = [number for number, test in enumerate(suite.tests) if test.points]
-        lost |= {
-            test for test in scored if test not in lost and _earned_by_doing_nothing(suite, attempt, test)
-        }
-        # A failed example that no test notices must not leave full marks.
-        lost = lost or {min(scored, key=lambda test: suite.tests[test].points)}
-    return lost
+def lost_tests(suite: Suite, outcomes: Mapping[int, Outcome], failed: Set[int]) -> set[int]:
+    """The scored tests that are not earned. Failing one more check never makes this set worth less.
+
+    `failed` holds the index of each check that was wrong, did not finish, or needs a missing name.
+    """
+    scored = {number for number, test in enumerate(suite.tests) if test.points}
+    counted = [suite.checks[index] for index in failed if suite.group_of[index].scored]
+    counted = [check for check in counted if not check.is_void]
+    if not (counted and scored):
+        return set()
+    lost = {test for check in counted for test in check.tests}
+    lost |= {test for test in scored - lost if _is_earned_by_doing_nothing(suite, outcomes, failed, test)}
+    # A failed example that no test notices must not leave full marks.
+    return lost or {min(sorted(scored), key=lambda test: suite.tests[test].points)}
 
 
-def _earned_by_doing_nothing(suite: Suite, attempt: Attempt, test: int) -> bool:
-    """Whether the test expects one outcome, which the submission also gives wherever a result is due."""
-    checks = suite.checks
-    own = (checks[index].expected for index in attempt.outcomes if test in checks[index].tests)
-    only, rules = next(own), suite.groups[0].rules
-    if any(difference(only, expected, rules) for expected in own):
+def _is_earned_by_doing_nothing(
+    suite: Suite, outcomes: Mapping[int, Outcome], failed: Set[int], test: int
+) -> bool:
+    """Whether the test expects one outcome, and nothing shows that the same function ever gives another."""
+    own = (check for check in suite.checks if test in check.tests)
+    first = next(own)
+    if any(difference(first.expected, check.expected, suite.rules) for check in own):
         return False
+    # Results come first, so that checking the input does not earn the test that expects `None`.
     for exceptions in (False, True):
-        others = (
-            outcome
-            for index, outcome in attempt.outcomes.items()
-            if bool(checks[index].expected.raised) == exceptions
-            and not checks[index].any_value
-            and difference(only, checks[index].expected, rules)
-        )
-        if (first := next(others, None)) is not None:
-            return not any(difference(only, outcome, rules) for outcome in chain([first], others))
+        has_others = False
+        for index, check in enumerate(suite.checks):
+            if bool(check.expected.raised) != exceptions or check.any_value or check.needs != first.needs:
+                continue
+            if suite.group_of[index].scored and difference(first.expected, check.expected, suite.rules):
+                has_others = True
+                if (
+                    difference(first.expected, outcomes[index], suite.rules)
+                    if index in outcomes
+                    else index in failed
+                ):
+                    return False
+        if has_others:
+            return True
     return False
 
 

@@ -1,21 +1,24 @@
-"""From how a program did on one suite to that exercise's result."""
+"""From how a solution did on one suite to that exercise's result."""
 
 from hashlib import sha256
-from itertools import compress, islice
-from operator import attrgetter
+from itertools import islice
 
 from msgspec import structs
 
 from grader.config import Language
 from grader.exercise.model import in_language
-from grader.judge import evidence, score
-from grader.judge.attempt import Attempt
+from grader.judge import evidence, rules, score
 from grader.judge.causes import diagnose
 from grader.judge.result import Cause, ExerciseResult, Note, Status, TestResult, Tip
+from grader.judge.suite_run import SuiteRun
+from grader.outcome import screen
 from grader.outcome.compare import same
+from grader.outcome.model import Outcome, Tagged
 from grader.outcome.values import kind, parts, show
-from grader.sandbox.protocol import Loaded, Outcome, Spot, Tagged
+from grader.runner.wire import WHOLE_PROGRAM
+from grader.sandbox.solution import Solution
 from grader.suite.model import Check, Suite
+from grader.suite.oracle import Oracle
 
 _REVEALED = 5
 
@@ -32,99 +35,141 @@ def unearned(suite: Suite, language: Language, status: Status, *problems: Note) 
     )
 
 
+def lost_tests(run: SuiteRun) -> set[int]:
+    return score.lost_tests(run.suite, run.outcomes, run.failures.keys() | run.stops.keys() | run.impossible)
+
+
 class Verdict:
-    def __init__(self, attempt: Attempt, witness: evidence.Witness, language: Language, reveal: bool) -> None:
-        self._attempt = attempt
-        self._suite = attempt.suite
-        self._witness = witness
+    def __init__(
+        self, run: SuiteRun, solution: Solution, oracle: Oracle, language: Language, reveal: bool
+    ) -> None:
+        self._run = run
+        self._suite = run.suite
+        self._solution = solution
+        self._oracle = oracle
+        self._reproducer = evidence.Reproducer(run.suite, solution, oracle)
         self._language: Language = language
         self._reveal = reveal
 
     def reach(self, names_in_use: set[str]) -> ExerciseResult:
         """`names_in_use` are those of all exercises, which cannot be a misspelling of this one's."""
-        attempt = self._attempt
-        if attempt.loaded and attempt.missing:
-            return self._absent(attempt.missing[0], attempt.loaded, names_in_use)
-        if attempt.is_ended:
-            return self._stopped(self._unearned("error"))
-        if violations := self._violations():
-            return structs.replace(self._unearned("failed", *violations), checks=len(attempt.outcomes))
-        return self._scored()
+        run = self._run
+        if run.lacks_everything:
+            first = (*self._suite.setting.names, WHOLE_PROGRAM)[0]
+            return self._with_missing(self._unearned("missing"), [first, *self._broken()], names_in_use)
+        result = self._scored()
+        if violations := rules.violations(run, self._solution):
+            broken = structs.replace(self._unearned("failed", *violations), checks=result.checks)
+            # Code that crashes or hangs before it can recurse needs to hear that first.
+            if not (result.counterexample and [note.kind for note in violations] == ["never_recurses"]):
+                return broken
+            return structs.replace(result, score=0, tests=[], problems=[*result.problems, *violations])
+        needed = {name for index in run.impossible for name in self._suite.checks[index].needs}
+        if result.status != "passed" and (
+            missing := [n for n in self._suite.setting.names if n in needed and n in run.loaded.missing]
+        ):
+            return self._with_missing(result, missing, names_in_use)
+        return result
 
     def _unearned(self, status: Status, *problems: Note) -> ExerciseResult:
         return unearned(self._suite, self._language, status, *problems)
 
-    def _absent(self, name: str, loaded: Loaded, names_in_use: set[str]) -> ExerciseResult:
+    def _broken(self) -> list[str]:
+        return [name for name in self._suite.setting.names if name in self._run.loaded.broken]
+
+    def _with_missing(
+        self, result: ExerciseResult, names: list[str], names_in_use: set[str]
+    ) -> ExerciseResult:
         from difflib import get_close_matches
 
-        if broken := loaded.broken.get(name):
-            error = evidence.error(self._witness.source, broken)
-            return self._unearned(
-                "error", Note("error", name if self._suite.setting.names else "", error=error)
-            )
-        spellings = {other.lower(): other for other in loaded.functions if other not in names_in_use}
-        near = get_close_matches(name.lower(), spellings, 1, 0.65)
-        near += [spelling for spelling in spellings if name.lower() in spelling.split("_")]
-        causes = [Cause("wrong-name", details={"found": spellings[near[0]], "wanted": name})] if near else []
-        result = self._unearned("missing", Note("missing", name))
-        return structs.replace(result, causes=causes, mistakes=[cause.id for cause in causes])
-
-    def _violations(self) -> list[Note]:
-        suite, source = self._suite, self._witness.source
-        if not (suite.forbid or suite.require):
-            return []
-        uses = self._witness.program.inspect(suite.setting).uses
-        notes = [
-            Note("forbidden", w, evidence.place(source, Spot(uses[w]))) for w in suite.forbid if w in uses
-        ]
-        return notes + [Note("required", word) for word in suite.require if word not in uses]
-
-    def _stopped(self, result: ExerciseResult) -> ExerciseResult:
-        stop = self._attempt.stops[-1]
-        note, counterexample = self._witness.stopped(stop, self._reveal)
-        culprits = () if counterexample else self._suite.checks[stop.check].tests[:1]
+        loaded, problems, causes = self._run.loaded, [], []
+        spellings = {
+            other.lower(): other[:100] for other in loaded.functions[:1000] if other not in names_in_use
+        }
+        for name in dict.fromkeys(names):
+            if broken := loaded.broken.get(name):
+                subject = "" if name == WHOLE_PROGRAM else name
+                problems.append(Note("error", subject, error=evidence.error(self._solution, broken)))
+                continue
+            problems.append(Note("missing", name))
+            near = get_close_matches(name.lower(), spellings, 1, 0.65)
+            near += [spelling for spelling in spellings if name.lower() in spelling.split("_")]
+            causes += [
+                Cause("wrong-name", details={"found": spellings[each], "wanted": name}) for each in near[:1]
+            ]
+        lacking = self._unearned("error" if any(note.error for note in problems) else "missing", *problems)
+        if not (self._run.failures or self._run.stops):
+            result = structs.replace(result, status=lacking.status, behaviour=lacking.behaviour)
+        causes += result.causes
         return structs.replace(
             result,
-            status="timeout" if note.kind == "timeout" else "error",
-            checks=0,
-            problems=[note],
-            counterexample=counterexample,
-            tests=result.tests or [self._test(number, passed=False, first=True) for number in culprits],
-            behaviour=note.kind,
+            problems=problems + result.problems,
+            causes=causes,
+            mistakes=[cause.id for cause in causes],
         )
 
     def _scored(self) -> ExerciseResult:
-        suite, attempt = self._suite, self._attempt
-        lost = score.lost_tests(suite, attempt)
-        shown = [index for index in attempt.failures if not suite.checks[index].hidden]
-        smallest = shown[:20] + [index for index in shown if not suite.checks[index].expected.raised][:20]
-        first = min(smallest, key=lambda index: _rank(suite.checks[index]), default=None)
-        failing = [*attempt.failures, *(stop.check for stop in attempt.stops)]
-        focus = suite.checks[failing[0] if first is None else first].tests[:1] if failing else ()
+        suite, run = self._suite, self._run
+        lost = lost_tests(run)
+        shown = [index for index in run.failures if not suite.checks[index].hidden]
+        first = self._failure_to_show(shown)
+        stop = min(run.stops, key=self._rank_of_stop, default=None)
+        # An endless loop comes first, unless a wrong answer can be shown and it cannot, or is only slow.
+        if stop is not None and run.failures and (first is not None or suite.checks[stop].hidden):
+            stop = None if any(self._rank_of_stop(stop)[:2]) else stop
+        about = next((index for index in (stop, first, *run.failures) if index is not None), None)
+        focus = () if about is None else suite.checks[about].tests[:1]
         scored = [number for number, test in enumerate(suite.tests) if test.points]
         result = structs.replace(
             self._unearned("failed" if lost else "passed"),
             score=score.total(suite.tests[number].points for number in scored if number not in lost),
-            checks=len(attempt.outcomes),
+            checks=len(run.outcomes),
             tests=[self._test(number, number not in lost, number in focus) for number in scored],
             tips=self._style_tips() + ([] if lost else self._unscored_tips()),
         )
-        if attempt.failures:
-            return self._diagnosed(result, shown, first)
-        return self._stopped(result) if attempt.stops else result
+        if not lost:
+            return result
+        if stop is not None:
+            return self._stopped(result, stop)
+        return self._diagnosed(result, shown, first) if run.failures else result
+
+    def _failure_to_show(self, shown: list[int]) -> int | None:
+        """Of a script, only the first step that goes wrong."""
+        checks, failures = self._suite.checks, self._run.failures
+
+        def follows_a_failure(index: int) -> bool:
+            previous = checks[index].previous_step
+            return previous is not None and (previous in failures or follows_a_failure(previous))
+
+        own = [index for index in shown if not follows_a_failure(index)]
+        smallest = own[:20] + list(islice((index for index in own if not checks[index].expected.raised), 20))
+        return min(smallest, key=lambda index: _rank(checks[index]), default=None)
+
+    def _rank_of_stop(self, index: int) -> tuple[bool, bool, int]:
+        return self._suite.checks[index].hidden, self._suite.group_of[index].own_time_limit, index
+
+    def _stopped(self, result: ExerciseResult, index: int) -> ExerciseResult:
+        note, counterexample = self._reproducer.stopped(index, self._run.stops[index], self._reveal)
+        return structs.replace(
+            result,
+            status="timeout" if note.kind in ("timeout", "input") else "error",
+            problems=[note],
+            counterexample=counterexample,
+            behaviour=note.kind,
+        )
 
     def _diagnosed(self, result: ExerciseResult, shown: list[int], first: int | None) -> ExerciseResult:
-        attempt, witness = self._attempt, self._witness
-        counterexample = None if first is None else witness.counterexample(attempt, first)
-        causes = diagnose(self._suite, witness.program, attempt, first, counterexample, self._language)
-        hidden = [index for index in attempt.failures if self._reveal and self._suite.checks[index].hidden]
-        manner = (shown, [_gist(attempt.outcomes[index]) for index in shown[:20]])
+        run, reproducer = self._run, self._reproducer
+        counterexample = None if first is None else reproducer.counterexample(run, first)
+        causes = diagnose(run, self._solution, self._oracle, first, counterexample, self._language)
+        hidden = [index for index in run.failures if self._reveal and self._suite.checks[index].hidden]
+        manner = (shown, [_gist(run.outcomes[index]) for index in shown[:20]])
         return structs.replace(
             result,
             counterexample=counterexample,
             causes=causes,
             mistakes=[cause.id for cause in causes],
-            revealed=[witness.counterexample(attempt, index) for index in hidden[:_REVEALED]],
+            revealed=[reproducer.counterexample(run, index) for index in hidden[:_REVEALED]],
             behaviour=sha256(repr(manner).encode()).hexdigest()[:12],
         )
 
@@ -135,48 +180,43 @@ class Verdict:
         return TestResult(name, passed, score.total([test.points]), hint)
 
     def _style_tips(self) -> list[Tip]:
-        suite, attempt, tips = self._suite, self._attempt, []
-        group = suite.groups[0]
-
-        def passing(indexes: list[int]) -> list[tuple[Outcome, Outcome]]:
-            right = (i for i in indexes if i < group.first_hidden and i not in attempt.failures)
-            return [(suite.checks[index].expected, attempt.outcomes[index]) for index in right]
-
-        strict = group.rules._replace(list_for_tuple=False)
-        sample = passing(list(islice(attempt.outcomes, 30))) if group.rules.list_for_tuple else []
-        if any(same(e.value, a.value, group.rules) and not same(e.value, a.value, strict) for e, a in sample):
+        suite, run, tips = self._suite, self._run, []
+        right = [
+            (suite.expected[index], outcome)
+            for index, outcome in run.unexpected.items()
+            if index < suite.main_group.shown.end and index not in run.failures and index not in run.unscored
+        ]
+        strict = suite.rules._replace(list_for_tuple=False)
+        sample = right[:30] if suite.rules.list_for_tuple else []
+        if any(same(e.value, a.value, suite.rules) and not same(e.value, a.value, strict) for e, a in sample):
             tips.append(Tip(Cause("list-accepted")))
-        changed = passing(
-            list(compress(attempt.outcomes, map(attrgetter("changed"), attempt.outcomes.values())))
-        )
-        if any(not expected.changed for expected, _ in changed):
+        if any(actual.changed and not expected.changed for expected, actual in right):
             tips.append(Tip(Cause("changes-arguments")))
         return tips
 
     def _unscored_tips(self) -> list[Tip]:
-        suite, unscored, tips = self._suite, self._attempt.unscored, []
-        for number, index in {n: i for i in reversed(unscored) for n in suite.checks[i].tests}.items():
-            test = self._test(number, passed=False, first=True)
-            example = self._witness.describe(
-                suite.checks[index], *unscored[index], suite.group_of[index].rules
+        suite, run, tips = self._suite, self._run, []
+        for number, index in {n: i for i in reversed(run.unscored) for n in suite.checks[i].tests}.items():
+            test, check = self._test(number, passed=False, first=True), suite.checks[index]
+            example = self._reproducer.describe(
+                check, run.unexpected[index], run.unscored[index], suite.group_of[index].rules
             )
             cause = Cause("unscored-test", test.hint, {"name": test.name})
-            tips.append(Tip(cause, None if suite.checks[index].hidden else example))
+            tips.append(Tip(cause, None if check.hidden else example))
         return tips
 
 
 def _rank(check: Check) -> tuple[bool, int, bool]:
     """A wrong result before a missing exception, then the smallest, then one whose answer is not just 0."""
-    size = len(check.source) + (len(repr(check.call[2])) if check.call[2] else 0)
     dull = not any(isinstance(part, int | float | str) and part for part in parts(check.expected.value))
-    return bool(check.expected.raised), size, dull
+    return bool(check.expected.raised or check.expected.exit_status), check.call.size, dull
 
 
 def _gist(outcome: Outcome) -> object:
     """An outcome without what varies between equal solutions: messages and the last digits."""
     if outcome.raised:
         return outcome.raised.name
-    gist = []
+    gist = [screen.without_prompts(outcome)[:200]] if outcome.value is None else []
     for part in islice(parts(outcome.value), 50):
         if isinstance(part, int | float) and abs(part) < 1e15:
             gist.append(f"{part + 0.0:.6g}")

@@ -2,17 +2,19 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import repeat
 from typing import Literal, NamedTuple
 
-from grader.outcome.values import kind, number, show
-from grader.sandbox.protocol import Outcome, Tagged, Value
+from grader.outcome import screen
+from grader.outcome.model import Outcome, Tagged, Value
+from grader.outcome.values import number, parts
 
-Aspect = Literal["raised", "value", "printed", "written", "arguments"]
+Aspect = Literal["raised", "value", "exit", "printed", "written", "arguments"]
 
 DEFAULT_TOLERANCE = 1e-8
-_NUMBER = r"(?:(?<![\w)])-)?(?<![^\W\d_])(?<![\d_])\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
+_NUMBER = r"(?:(?<![\w)])-)?(?:(?<![^\W\d_])(?<![\d_])\d+(?:\.\d+)?|(?<![\w.)])\.\d+)(?:[eE][-+]?\d+)?"
 
 
 class Rules(NamedTuple):
@@ -28,19 +30,42 @@ class Rules(NamedTuple):
 
 
 def difference(expected: Outcome, actual: Outcome, rules: Rules) -> Aspect | None:
-    """The first aspect in which `actual` is wrong."""
+    """The first aspect in which `actual` is wrong. Each has one comparator."""
     if expected.raised or actual.raised:
         if not (expected.raised and actual.raised and expected.raised.name in actual.raised.classes):
             return "raised"
     elif rules.value and not same(expected.value, actual.value, rules):
         return "value"
-    if rules.printed and not same_text(expected.printed, actual.printed, rules):
+    elif bool(expected.exit_status) != bool(actual.exit_status):
+        return "exit"
+    if rules.printed and not same_screen(expected, actual, rules):
         return "printed"
     if expected.written and wrong_file(expected, actual, rules) is not None:
         return "written"
     if rules.arguments and not same(expected.arguments, actual.arguments, rules._replace(any_order=False)):
         return "arguments"
     return None
+
+
+def same_screen(expected: Outcome, actual: Outcome, rules: Rules) -> bool:
+    if not (expected.asides or actual.asides):
+        return same_text(expected.printed, actual.printed, rules)
+    if gives_only_a_message(expected):
+        is_silent = not (screen.without_prompts(actual).strip() or _message(actual, "stderr"))
+        return not (is_silent and _message(expected, "exit"))
+    for wanted in screen.readings(expected, is_expected=True):
+        if any(same_text(wanted, got, rules) for got in screen.readings(actual, is_expected=False)):
+            return True
+    return not (rules.numbers_only or rules.any_order) and screen.lines_up(expected, actual)
+
+
+def gives_only_a_message(outcome: Outcome) -> bool:
+    """It fails with an exit message or a line on stderr, and prints nothing. Any message will then do."""
+    return not outcome.printed.strip() and bool(_message(outcome, "exit") or _message(outcome, "stderr"))
+
+
+def _message(outcome: Outcome, kind: str) -> str:
+    return "".join(aside.text for aside in outcome.asides if aside.kind == kind).strip()
 
 
 def wrong_file(expected: Outcome, actual: Outcome, rules: Rules) -> str | None:
@@ -102,7 +127,15 @@ def numbers_in(text: str) -> list[int | float]:
 
 
 def _same_in_any_order(expected: Sequence[Value], actual: Sequence[Value], rules: Rules) -> bool:
-    # Sorting puts nearly every item opposite its partner; the search is for what rounding moved.
+    wanted, got = Counter(expected), Counter(actual)
+    if _pair_up(list((wanted - got).elements()), list((got - wanted).elements()), rules):
+        return True
+    # With a wide tolerance, an item may be needed by another than its equal.
+    return _pair_up(expected, actual, rules)
+
+
+def _pair_up(expected: Sequence[Value], actual: Sequence[Value], rules: Rules) -> bool:
+    """Sorting puts nearly every item opposite its partner; the search is for what rounding moved."""
     unmatched = sorted(actual, key=_order, reverse=True)
     for item in sorted(expected, key=_order):
         partners = (i for i in reversed(range(len(unmatched))) if same(item, unmatched[i], rules, False))
@@ -112,7 +145,12 @@ def _same_in_any_order(expected: Sequence[Value], actual: Sequence[Value], rules
     return True
 
 
-def _order(value: Value) -> tuple[float, str]:
-    while isinstance(value, Tagged) and value.items and kind(value) != "object":
-        value = value.items[0]
-    return (value, "") if isinstance(value, int | float) else (0, show(value))
+def _order(value: Value) -> tuple[list[str], list[float], list[float]]:
+    """All that must be equal comes first. Then the numbers, rounded so that a last digit cannot decide."""
+    texts, numbers = [], []
+    for part in parts(value):
+        if isinstance(part, int | float) and abs(part) < 1e300:
+            numbers.append(float(part))
+        else:
+            texts.append(part.text if isinstance(part, Tagged) else str(part))
+    return texts, [float(f"{each:.6g}") for each in numbers], numbers

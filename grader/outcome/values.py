@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from grader.sandbox.protocol import Tagged, Value
+from grader.outcome.model import Tagged, Value
 
 _BRACKETS = {
     "list": ("[", "]"),
@@ -46,7 +46,7 @@ def parts(value: Value) -> Iterator[Value]:
 
 
 def size(value: Value) -> int:
-    """In the units of a call's room."""
+    """In the units of a call's `value_limit`."""
     texts = (part.text if isinstance(part, Tagged) else part for part in parts(value))
     return sum(1 + len(text) if isinstance(text, str) else 1 for text in texts)
 

@@ -48,7 +48,9 @@ KINDS = {
     "input": r"EOFError",
     "exit": r"SystemExit",
     "module": r"ModuleNotFoundError: No module named '(?P<name>[\w.]+)'",
-    "file": r"(FileNotFoundError|PermissionError)",
+    "file": r"FileNotFoundError",
+    "permission": r"PermissionError",
+    "threads": r"RuntimeError: (too many threads at once|can't start new thread)",
     "colon": r"SyntaxError: expected ':'",
     "tabs": r"TabError",
     "indent_missing": r"IndentationError: expected an indented block",
@@ -67,7 +69,7 @@ KINDS = {
     "syntax": r"SyntaxError",
 }
 REFINED = ["name_constant", "name_module", "name_math", "name_near", "else_if", "own", "other"]
-REFINED += ["input_in_function", "input_too_often"]
+REFINED += ["input_in_function", "input_too_often", "input_in_notebook", "process", "network"]
 
 _CONSTANTS = {"true": "True", "false": "False", "none": "None", "null": "None", "nil": "None"}
 _LOOKALIKES = (
@@ -100,6 +102,10 @@ def explain(error: Error, source: str, example: Counterexample | None = None) ->
     line, spot = (place.text, place.text[place.start : place.end]) if place else ("", "")
     if spot.startswith("raise ") or (error.name == "AssertionError" and line.lstrip().startswith("assert")):
         return Explanation("own", name=error.name)
+    if error.refused:
+        return Explanation(error.refused)
+    if not example and error.name == "EOFError" and place and place.cell:
+        return Explanation("input_in_notebook")
     if example and error.name == "EOFError":
         return Explanation("input_in_function" if example.call and not example.stdin else "input_too_often")
     for kind, pattern in KINDS.items():

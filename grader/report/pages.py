@@ -3,6 +3,7 @@
 import re
 import sys
 import textwrap
+from collections.abc import Callable
 from functools import cache as once
 from functools import partial
 from typing import Any
@@ -58,13 +59,22 @@ class Writer:
         named = dict(zip(parameters, values, strict=False))
         return self.fragment(assignment, "counterexample", **named | {"exercise": id})
 
+    def statement_addition(self, assignment: Assignment) -> str:
+        return _unless_broken("statement", lambda: self.fragment(assignment, "statement"))
+
     def _worked_out(self, assignment: Assignment | None, exercise: ExerciseResult) -> str:
-        example = exercise.counterexample
-        try:
-            return self.working(assignment, exercise.id, example.call) if assignment and example else ""
-        except Exception as error:  # an illustration is not worth a student's report
-            print(f"grader: counterexample.j2 failed ({error!r}); `grader check` says more", file=sys.stderr)
+        if not (assignment and (example := exercise.counterexample)):
             return ""
+        return _unless_broken("counterexample", lambda: self.working(assignment, exercise.id, example.call))
+
+
+def _unless_broken(name: str, render: Callable[[], str]) -> str:
+    """An illustration is not worth a student's report or statement."""
+    try:
+        return render()
+    except Exception as error:
+        print(f"grader: {name}.j2 failed ({error!r}); `grader check` says more", file=sys.stderr)
+        return ""
 
 
 @once
@@ -88,7 +98,13 @@ def _environment(language: Language, skin: str, colour: bool) -> jinja2.Environm
         "wrap": _wrap,
         "paint": lambda line, codes: f"\x1b[{codes}m{line}\x1b[0m" if colour else line,
     }
-    found.globals |= {"language": language, "format": skin, "explain": explain, "formula": _formula}
+    found.globals |= {
+        "language": language,
+        "format": skin,
+        "explain": explain,
+        "formula": _formula,
+        "header_of": _header_of,
+    }
     found.globals["say"] = found.get_template(f"wording/{language}.j2").module
     found.globals["skin"] = found.get_template(f"skins/{skin}.j2").module
     return found
@@ -112,6 +128,13 @@ def _compiled(environment: jinja2.Environment, source: Snippet) -> jinja2.Templa
 def _wrap(prose: str, indent: str = "") -> str:
     wrapper = textwrap.TextWrapper(96, indent, indent, break_long_words=False, break_on_hyphens=False)
     return "\n".join(map(wrapper.fill, str(prose).split("\n")))
+
+
+def _header_of(name: str, headers: str) -> str:
+    """Of an exercise's `def` and `class` lines, the one for this name."""
+    return next(
+        (each for each in re.split(r"\n(?=\w)", headers) if re.match(rf"\w+ {name}\b", each)), headers
+    )
 
 
 def _formula(points: float, maximum: float, grading: Grading, language: Language) -> str:

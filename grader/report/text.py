@@ -1,5 +1,6 @@
 """Filters that keep a student's text text, and write numbers the way a language does."""
 
+import html
 import re
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -7,6 +8,7 @@ from typing import Any
 
 from grader.config import Language
 
+_BROKEN_FORMULA = '<code class="latex">'
 # Control characters, surrogates, and what breaks lines or reverses the direction of writing.
 _UNPRINTABLE = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -63,7 +65,15 @@ def _converted(text: str) -> str:
     return str(_converter()(text))
 
 
+def broken_formulas(text: str) -> list[str]:
+    """Those that a page shows as code, because they are no LaTeX that can be set."""
+    return list(map(html.unescape, re.findall(f"{_BROKEN_FORMULA}(.*?)</code>", markdown(text), re.S)))
+
+
 def _formula(latex: str, display: str) -> str:
     from latex2mathml.converter import convert
 
-    return convert(latex, display=display)
+    try:
+        return convert(latex, display=display)
+    except Exception:  # The library's errors have no base class of their own.
+        return f"{_BROKEN_FORMULA}{html.escape(latex)}</code>"

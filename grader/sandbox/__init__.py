@@ -1,6 +1,5 @@
-"""Calls in, outcomes out: runs code in a process that holds nothing worth stealing and decides nothing.
+"""Calls in, outcomes out: runs a solution in processes that hold nothing worth stealing and decide nothing.
 
-Three kinds of process take part. The *parent* is the grader. It starts a *server*, a fresh interpreter
-that never sees a job. The server forks a *child* for each run, which confines itself and then talks to
-the parent directly. `inside/` is the code of the server and the child; the rest runs in the parent.
+`solution.py` says which runs go to which process. `backend.py` is all that it asks of a back end, and
+`linux/` is one. All but `linux/` uses the standard library alone, since `controleer.py` embeds it.
 """

@@ -12,7 +12,7 @@ from sqlalchemy import bindparam, delete, insert, select
 from grader import files
 from grader.config import Config
 from grader.errors import InputError
-from grader.sandbox.servers import Sandbox
+from grader.sandbox.linux.sandbox import Sandbox
 from grader.service.database import Database
 from grader.service.tables import assignments
 from grader.suite.assignment import Assignment, load_assignment

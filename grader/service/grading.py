@@ -3,21 +3,19 @@
 import logging
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any
 
 from msgspec import structs
 from sqlalchemy import Row
 
-from grader.classroom.archive import Archive, Unreadable
-from grader.classroom.unpack import unpack
-from grader.config import Config, Limits
+from grader.config import Config
 from grader.judge.judge import Judge
 from grader.judge.result import Student
-from grader.sandbox.servers import Sandbox
+from grader.sandbox.linux.sandbox import Sandbox
 from grader.service.catalogue import Catalogue
 from grader.service.store import Store
-from grader.submission import Submission, from_files
+from grader.submission.read import from_upload
 
 RETRY_SECONDS = 15
 _log = logging.getLogger("grader")
@@ -38,7 +36,7 @@ class Examiner:
             if not hasattr(self._local, "sandbox"):
                 self._local.sandbox = Sandbox()
             judge = Judge(self._catalogue.published(started.assignment), self._config, self._local.sandbox)
-            result = judge.judge(_submission(started.filename, started.content, self._config.limits))
+            result = judge.judge(from_upload(started.filename, started.content, self._config.limits))
             self._store.finish(
                 started, structs.replace(result, student=Student(started.student, started.name))
             )
@@ -106,13 +104,3 @@ def describe(error: BaseException) -> str:
         traceback = traceback.tb_next
     place = f" at {traceback.tb_frame.f_code.co_filename}:{traceback.tb_lineno}" if traceback else ""
     return type(error).__name__ + place
-
-
-def _submission(filename: str, content: bytes, limits: Limits) -> Submission:
-    contents = {}
-    if filename.lower().endswith(".zip"):
-        with suppress(Unreadable), closing(Archive(content)) as archive:
-            contents = unpack(
-                archive, [(e.path, e) for e in archive.entries(limits.archive_entries)], limits
-            ).contents
-    return from_files(filename, contents or {filename: content}, limits)

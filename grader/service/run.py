@@ -16,7 +16,7 @@ from grader import files
 from grader.classroom.workers import default_workers
 from grader.config import Config, ServiceSettings, load_config
 from grader.errors import InputError
-from grader.sandbox.servers import Sandbox
+from grader.sandbox.linux.sandbox import Sandbox
 from grader.service.catalogue import Catalogue
 from grader.service.core import MAX_WAITERS, Service
 from grader.service.courier import Courier

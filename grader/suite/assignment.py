@@ -14,7 +14,7 @@ from grader.config import Config
 from grader.errors import AuthoringError, InputError, Problem
 from grader.exercise.folder import ExerciseFile, read_folder
 from grader.exercise.model import Text
-from grader.sandbox.servers import Sandbox
+from grader.sandbox.linux.sandbox import Sandbox
 from grader.snippet import Snippet
 from grader.suite.model import Suite
 
@@ -44,7 +44,7 @@ def load_assignment(
     path: Path, only: Sequence[str], config: Config, sandbox: Sandbox, progress: Progress
 ) -> Assignment:
     folder = read_folder(path, only)
-    keys = {file.id: _key(file, config) for file in folder.exercises}
+    keys = {file.id: _key(file, config, sandbox.confined) for file in folder.exercises}
     suites = {id: suite for id, key in keys.items() if (suite := _cached(key))}
     if stale := [file for file in folder.exercises if file.id not in suites]:
         progress(f"Building the test suite for {', '.join(file.id for file in stale)} (once for each change)")
@@ -66,8 +66,8 @@ def load_assignment(
     )
 
 
-def _key(file: ExerciseFile, config: Config) -> str:
-    shape = (file.id, file.data, file.shared, config.seed, config.limits)
+def _key(file: ExerciseFile, config: Config, confined: bool) -> str:
+    shape = (file.id, file.data, file.shared, config.seed, config.limits, confined)
     return cache.key("suite", shape, _installed(["hypothesis"]))
 
 
@@ -92,11 +92,11 @@ def _build(
 
     from grader.exercise.load import load_exercise
     from grader.exercise.model import Exercise
+    from grader.outcome.model import Call
     from grader.suite.build import build_suite
-    from grader.suite.model import Input
     from grader.suite.worker import draw_inputs
 
-    def draw(file: ExerciseFile) -> tuple[Exercise, list[list[Input]]]:
+    def draw(file: ExerciseFile) -> tuple[Exercise, list[list[Call]]]:
         exercise = load_exercise(file)
         return exercise, draw_inputs(exercise, config.seed, config.limits.author_seconds)
 

@@ -1,5 +1,6 @@
 """Puts a suite together from an exercise and its drawn inputs."""
 
+import ast
 from collections.abc import Iterator
 from hashlib import sha256
 from statistics import median
@@ -12,16 +13,18 @@ from grader.errors import AuthoringError, Problem
 from grader.exercise.model import Exercise
 from grader.exercise.signature import definitions
 from grader.outcome.compare import DEFAULT_TOLERANCE, Rules
+from grader.outcome.model import Call, Outcome, Outcomes
 from grader.outcome.values import parts
-from grader.sandbox.protocol import Outcome
-from grader.sandbox.servers import Sandbox
-from grader.suite.calls import arguments
+from grader.runner.wire import pack_calls
+from grader.sandbox.backend import Backend
+from grader.suite.calls import arguments, describe
 from grader.suite.checker import wrap_check
-from grader.suite.model import Check, Clues, Group, Input, Mistake, Suite, Test
-from grader.suite.oracle import Oracle
-from grader.suite.plan import Entry, Terms, plan
+from grader.suite.hold_back import may_be_shown
+from grader.suite.model import Block, Check, Diagnostics, Group, Mistake, Suite, Test
+from grader.suite.oracle import Oracle, is_for_the_checker
+from grader.suite.plan import Entry, TestSettings, plan
 from grader.suite.probes import make_probes
-from grader.suite.reference import Reference, describe_input
+from grader.suite.reference import Reference, is_there_for_its_effect
 from grader.suite.traits import traits_of
 from grader.suite.written import disagreements
 
@@ -30,36 +33,38 @@ _WATCH_EVERY = 100  # enough to tip a student off that arguments change, where n
 
 
 def build_suite(
-    id: str, exercise: Exercise, drawn: list[list[Input]], sandbox: Sandbox, limits: Limits
+    id: str, exercise: Exercise, drawn: list[list[Call]], sandbox: Backend, limits: Limits
 ) -> Suite:
     reference = Reference(exercise, sandbox, limits)
-    entries: list[Entry] = []
-    checks: list[Check] = []
-    layout = []
-    for terms, members in plan(exercise, drawn).items():
-        watched = [_is_watched(exercise, entry, index) for index, entry in enumerate(members)]
-        checks += reference.answer([entry.input for entry in members], watched)
-        layout.append(
-            (terms, len(entries), sum(not entry.hidden for entry in members), len(checks), reference.seconds)
-        )
-        entries += members
-    _raise_any(_complaints(exercise, reference, entries, checks))
+    planned = plan(exercise, drawn)
+    reference.find_out_if_it_uses_files([entry.call for members in planned.values() for entry in members])
+    answers: dict[Entry, Check] = {}
+    seconds: dict[TestSettings, float] = {}
+    for settings, members in planned.items():
+        answers |= _answer(exercise, reference, members)
+        seconds[settings] = max(limits.seconds, _TIMES_THE_REFERENCE * reference.seconds)
+    _raise_any(_complaints(exercise, reference, answers))
 
-    needs_world = any(check.call[2] != ("", (), {}) or check.expected.written for check in checks)
-    checks = [_finish(check, entry, needs_world) for check, entry in zip(checks, entries, strict=True)]
-    rules = _rules(exercise, checks)
-    groups = [
-        Group(
-            _on_terms(rules, exercise, terms),
-            terms.time_limit or exercise.time_limit or max(limits.seconds, _TIMES_THE_REFERENCE * seconds),
-            not terms.unscored,
-            terms.time_limit is not None,
-            start,
-            start + shown,
-            end,
+    shown = _shown_calls(exercise, planned, answers)
+    for members in planned.values():
+        members.sort(key=lambda entry: entry.call not in shown)
+    entries = [entry for members in planned.values() for entry in members]
+    checks = _checks(planned, answers, shown)
+    rules, names = _rules(exercise, checks), reference.setting.names
+    groups: list[Group] = []
+    for settings, members in planned.items():
+        start = groups[-1].hidden.end if groups else 0
+        first_hidden = start + sum(entry.call in shown for entry in members)
+        groups.append(
+            Group(
+                rules=_with_tolerance(rules, exercise, settings),
+                seconds=settings.time_limit or exercise.time_limit or seconds[settings],
+                scored=not settings.unscored,
+                own_time_limit=settings.time_limit is not None,
+                shown=_block(checks, start, first_hidden, names),
+                hidden=_block(checks, first_hidden, start + len(members), names),
+            )
         )
-        for terms, start, shown, end, seconds in layout
-    ]
     main = next(iter(defined := definitions(exercise.signature)), None)
     suite = Suite(
         id=id,
@@ -88,14 +93,80 @@ def build_suite(
     _raise_any(
         iter([*disagreements(exercise, suite, cases, reference, oracle), *_rejected_by_check(suite, oracle)])
     )
-    clues = Clues(list(_mistakes(exercise, suite, reference, oracle)), make_probes(suite, reference))
-    return structs.replace(suite, fingerprint=_fingerprint(suite), packed_clues=msgspec.msgpack.encode(clues))
+    probes = make_probes(suite, reference)
+    packed_probes = pack_calls([probe.call for probe in probes], names)
+    diagnostics = Diagnostics(list(_mistakes(exercise, suite, reference, oracle)), probes, packed_probes)
+    return structs.replace(
+        suite, fingerprint=_fingerprint(suite), packed_diagnostics=msgspec.msgpack.encode(diagnostics)
+    )
+
+
+def _answer(exercise: Exercise, reference: Reference, entries: list[Entry]) -> dict[Entry, Check]:
+    calls = [
+        entry.call._replace(watch_arguments=_is_watched(exercise, entry, index))
+        for index, entry in enumerate(entries)
+    ]
+    answers = {}
+    for entry, check in zip(entries, reference.answer(calls) if calls else [], strict=True):
+        given = arguments(entry.call.code)
+        answers[entry] = structs.replace(
+            check,
+            tests=tuple(sorted(entry.tests)),
+            needs=_needs(entry.call.code, reference.setting.names),
+            traits=traits_of(given) if given else 0,
+            any_value=not entry.is_last_step and is_there_for_its_effect(check),
+        )
+    return answers
 
 
 def _is_watched(exercise: Exercise, entry: Entry, index: int) -> bool:
     if exercise.arguments is None:
-        return (bool(entry.examples) or index % _WATCH_EVERY == 0) and entry.input.size < 300
+        return (bool(entry.examples) or index % _WATCH_EVERY == 0) and 0 < len(entry.call.code) < 300
     return exercise.arguments != "free"
+
+
+def _needs(code: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(names) <= 1:
+        return names
+    used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+    return tuple(name for name in names if name in used)
+
+
+def _shown_calls(
+    exercise: Exercise, planned: dict[TestSettings, list[Entry]], answers: dict[Entry, Check]
+) -> set[Call]:
+    """The examples, the drawn inputs that are not held back, and the earlier steps of those."""
+    shown = [entry for entry in answers if entry.examples]
+    for settings, members in planned.items():
+        drawn = [entry for entry in members if entry.is_drawn and not entry.examples]
+        choices = may_be_shown([answers[entry] for entry in drawn], exercise.reference.tree())
+        shown += [entry for entry, chosen in zip(drawn, choices, strict=True) if chosen or settings.unscored]
+    for entry in shown:  # The list grows on the way.
+        shown += [entry.previous_step] if entry.previous_step else []
+    return {entry.call for entry in shown}
+
+
+def _checks(
+    planned: dict[TestSettings, list[Entry]], answers: dict[Entry, Check], shown: set[Call]
+) -> list[Check]:
+    entries = [entry for members in planned.values() for entry in members]
+    indexes = {entry: index for index, entry in enumerate(entries)}
+    void = {entry.call for settings, members in planned.items() if settings.unscored for entry in members}
+    return [
+        structs.replace(
+            answers[entry],
+            hidden=entry.call not in shown,
+            previous_step=indexes[entry.previous_step] if entry.previous_step else None,
+            is_void=not entry.tests and entry.call in void,
+        )
+        for entry in entries
+    ]
+
+
+def _block(checks: list[Check], start: int, end: int, names: tuple[str, ...]) -> Block:
+    own = checks[start:end]
+    expected = Outcomes.of([check.expected for check in own])
+    return Block(start, end, pack_calls([check.call for check in own], names), expected)
 
 
 def _raise_any(problems: Iterator[Problem]) -> None:
@@ -104,39 +175,25 @@ def _raise_any(problems: Iterator[Problem]) -> None:
         raise AuthoringError(first.values())
 
 
-def _complaints(
-    exercise: Exercise, reference: Reference, entries: list[Entry], checks: list[Check]
-) -> Iterator[Problem]:
-    for entry, check in zip(entries, checks, strict=True):
+def _complaints(exercise: Exercise, reference: Reference, answers: dict[Entry, Check]) -> Iterator[Problem]:
+    for entry, check in answers.items():
         if complaint := reference.complaint(check):
             message, line = complaint
             yield exercise.reference.problem(message, line) if line else entry.origin.problem(message)
         if exercise.arguments == "unchanged" and check.expected.changed:
-            where = describe_input(check.source, check.call)
             yield exercise.reference.problem(
-                f"the reference changes the arguments of {where}; work on a copy"
+                f"the reference changes the arguments of {describe(check.call)}; work on a copy"
             )
-    if exercise.arguments == "changed" and not any(check.expected.changed for check in checks):
+    if exercise.arguments == "changed" and not any(check.expected.changed for check in answers.values()):
         yield exercise.reference.problem(
             "the reference never changes an argument; remove `arguments: changed`"
         )
 
 
-def _finish(check: Check, entry: Entry, needs_world: bool) -> Check:
-    given = arguments(check.source)
-    return structs.replace(
-        check,
-        call=check.call if needs_world else (*check.call[:2], None),
-        tests=tuple(sorted(entry.tests)),
-        hidden=entry.hidden,
-        traits=traits_of(given) if given else 0,
-        any_value=entry.midway and check.expected.value is None,
-    )
-
-
 def _rules(exercise: Exercise, checks: list[Check]) -> Rules:
     outcomes = [check.expected for check in checks]
-    only_prints = any(o.printed for o in outcomes) and all(o.value is None for o in outcomes)
+    gives_values = any(check.expected.value is not None and not check.any_value for check in checks)
+    only_prints = any(outcome.printed for outcome in outcomes) and not gives_values
     # Where all answers are tiny, as in physics, zero must not pass for one of them.
     magnitudes = [abs(part) for o in outcomes for part in parts(o.value) if isinstance(part, float) and part]
     return Rules(
@@ -144,26 +201,28 @@ def _rules(exercise: Exercise, checks: list[Check]) -> Rules:
         list_for_tuple=exercise.list_for_tuple == "tip",
         any_order=exercise.result_order == "any",
         numbers_only=exercise.output == "numbers",
-        printed=not exercise.signature or only_prints or any(case.prints for case in exercise.cases),
+        printed=exercise.kind == "program" or only_prints or any(case.prints for case in exercise.cases),
         arguments=exercise.arguments in ("unchanged", "changed"),
     )
 
 
-def _on_terms(rules: Rules, exercise: Exercise, terms: Terms) -> Rules:
-    for absolute, relative in (terms[2:], (exercise.tolerance, exercise.relative_tolerance)):
-        if absolute is not None or relative is not None:
-            absolute = rules.absolute if absolute is None else absolute
-            return rules._replace(absolute=absolute, relative=relative or 0, exact_integers=False)
+def _with_tolerance(rules: Rules, exercise: Exercise, settings: TestSettings) -> Rules:
+    for owner in (settings, exercise):
+        if owner.tolerance is not None or owner.relative_tolerance is not None:
+            absolute = rules.absolute if owner.tolerance is None else owner.tolerance
+            return rules._replace(
+                absolute=absolute, relative=owner.relative_tolerance or 0, exact_integers=False
+            )
     return rules
 
 
 def _rejected_by_check(suite: Suite, oracle: Oracle) -> Iterator[Problem]:
-    checks = [check for check in suite.checks if not check.expected.raised]
+    checks = [check for check in suite.checks if is_for_the_checker(check) and not check.any_value]
     for check, approved in zip(
         checks, oracle.approves(suite, checks, [c.expected for c in checks]), strict=False
     ):
         if suite.checker and not approved:
-            where = describe_input(check.source, check.call)
+            where = describe(check.call)
             yield suite.checker.code.problem(f"`check` rejects the reference on {where}; it must return True")
 
 
@@ -171,13 +230,13 @@ def _mistakes(exercise: Exercise, suite: Suite, reference: Reference, oracle: Or
     for id, mistake in exercise.mistakes.items():
         failures: dict[int, Outcome] = {}
         for group in suite.groups:
-            if group.scored and not group.own_time_limit:
-                checks = suite.checks[group.start : group.end]
-                sources, calls = [check.source for check in checks], [check.call for check in checks]
-                outcomes = reference.run(mistake.code, f"the mistake `{id}`", sources, calls)
-                failures |= {
-                    group.start + i: outcomes[i] for i in oracle.wrong(suite, checks, outcomes, group.rules)
-                }
+            # Shown and hidden checks are separate runs for a student too.
+            for block in (group.shown, group.hidden) if group.scored and not group.own_time_limit else ():
+                if checks := suite.checks[block.start : block.end]:
+                    calls = [check.call for check in checks]
+                    outcomes = reference.run(mistake.code, f"the mistake `{id}`", calls, packed=block.packed)
+                    wrong = oracle.wrong(suite, checks, outcomes, group.rules)
+                    failures |= {block.start + position: outcomes[position] for position in wrong}
         yield Mistake(id, mistake.hint, failures)
 
 
@@ -189,7 +248,7 @@ def _fingerprint(suite: Suite) -> str:
         suite.require,
         suite.checker and suite.checker.code.text,
         [test.points for test in suite.tests],
-        [structs.replace(group, seconds=0) for group in suite.groups],
-        [(check.source, check.call[2], check.expected, check.tests) for check in suite.checks],
+        [(group.rules, group.scored, len(group.indexes)) for group in suite.groups],
+        [(check.call, check.expected, check.tests) for check in suite.checks],
     )
     return sha256(msgspec.msgpack.encode(decisive)).hexdigest()

@@ -1,31 +1,26 @@
-"""The text of a call, taken apart and compiled."""
+"""The text of a call, taken apart and described."""
 
 import ast
-import marshal
-from contextlib import suppress
 from typing import Any
 
-from grader.sandbox.inside import wire
+from grader.outcome.model import Call
 
 
-def compile_call(source: str, names: tuple[str, ...] = (), watch: bool = False) -> bytes:
-    """`names` are the student's functions. With `watch`, their arguments are noted before and after."""
-    *before, last = ast.parse(source or f"{wire.PROGRAM}()").body
-    match last:
-        case ast.Expr(ast.Call(ast.Name(name), given, [])) if name in names and not (before or watch):
-            with suppress(ValueError, TypeError):  # plain data loads several times faster than code
-                return marshal.dumps((name, [ast.literal_eval(argument) for argument in given]))
-    for node in ast.walk(last) if watch else ():
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names:
-            node.args = [a if isinstance(a, ast.Starred) else _noted(a) for a in node.args]
-            for keyword in node.keywords:
-                keyword.value = _noted(keyword.value)
-    if isinstance(last, ast.Expr):
-        last = ast.copy_location(
-            ast.Assign([_at(last, ast.Name(wire.RESULT, ast.Store()))], last.value), last
-        )
-    body = [_carrying_on(statement) for statement in before] + [last]
-    return marshal.dumps(compile(ast.Module(body, []), "<call>", "exec"))
+def steps(call: Call) -> list[Call]:
+    """A script up to and including each of its statements, so that each one's outcome is a check."""
+    if "\n" not in call.code and ";" not in call.code:
+        return [call]
+    lines = [ast.unparse(statement) for statement in ast.parse(call.code).body]
+    return [call._replace(code="\n".join(lines[: end + 1])) for end in range(len(lines))]
+
+
+def describe(call: Call) -> str:
+    """For a teacher, on one line."""
+    pieces = [f"`{call.code}`".replace("\n", "; ")] if call.code else []
+    others = {"stdin": call.stdin, "argv": list(call.argv), "files": dict(call.files)}
+    pieces += [f"{name} {value!r}" for name, value in others.items() if value]
+    text = " with ".join(pieces) or "no input"
+    return text if len(text) <= 300 else text[:300] + "..."
 
 
 def arguments(source: str) -> list[Any] | None:
@@ -44,21 +39,3 @@ def _without_array(argument: ast.expr) -> ast.expr:
         case ast.Call(ast.Attribute(attr="array"), [items]):
             return items
     return argument
-
-
-def _noted(argument: ast.expr) -> ast.expr:
-    return _at(argument, ast.Call(_at(argument, ast.Name(wire.ARGUMENT, ast.Load())), [argument], []))
-
-
-def _carrying_on(statement: ast.stmt) -> ast.stmt:
-    """An earlier step has a check of its own, so a refused withdrawal does not end the script."""
-    if not isinstance(statement, ast.Expr):
-        return statement
-    (guard,) = ast.parse("try: pass\nexcept Exception: pass").body
-    assert isinstance(guard, ast.Try)
-    guard.body = [statement]
-    return guard
-
-
-def _at(place: ast.AST, node: ast.expr) -> ast.expr:
-    return ast.copy_location(node, place)

@@ -1,11 +1,10 @@
-"""Wraps an exercise's `check` function into a program that the sandbox can run."""
+"""Wraps an exercise's `check` function into a solution that the sandbox can run."""
 
 import ast
 
 from grader.exercise.model import CHECK_NAMES
 from grader.exercise.signature import Definition
 from grader.snippet import Code, Snippet
-from grader.suite.calls import compile_call
 from grader.suite.model import Checker
 
 _VERDICT = "__verdict__"
@@ -17,11 +16,10 @@ def wrap_check(check: Code, main: Definition | None) -> Checker:
     wanted = [parameter.arg for parameter in function.args.args]
     text = f"""{check.text}
 def {_VERDICT}(**arguments):
-    import marshal
-    known = marshal.loads(bytes.fromhex(input())) | arguments
+    known = __import__('marshal').loads(bytes.fromhex(input())) | arguments
     return bool(check(*(known[name] for name in {wanted})))
 """
     if main and set(wanted) - set(CHECK_NAMES):
         text += f"{main.header}\n    return {_VERDICT}(**locals())\n"
-        return Checker(Snippet(text, check.file, check.line), (main.name,), None)
-    return Checker(Snippet(text, check.file, check.line), (_VERDICT,), compile_call(f"{_VERDICT}()"))
+        return Checker(Snippet(text, check.file, check.line), main.name, takes_arguments=True)
+    return Checker(Snippet(text, check.file, check.line), _VERDICT, takes_arguments=False)

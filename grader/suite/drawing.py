@@ -25,19 +25,19 @@ from grader.excerpt import needed
 from grader.exercise.load import is_file_name
 from grader.exercise.model import Exercise, Test
 from grader.exercise.signature import definitions
+from grader.outcome.model import Call
 from grader.snippet import Code, Expression, Snippet
 from grader.suite import moods
 from grader.suite.engine import draw_until
-from grader.suite.hints import strategy_for
-from grader.suite.model import Input
 from grader.suite.spelling import Speller
+from grader.suite.type_hints import strategy_for
 
 _ATTEMPTS_PER_INPUT = 6
 _REPEATS_BEFORE_GIVING_UP = 100
 _REJECTS_PER_INPUT = 20
 _ANY_MOOD = st.sampled_from(moods.MOODS)
 # How the names of one input relate: each in a mood of its own, or twins that are equal or in another order.
-_ANY_TWIST = st.sampled_from(["none"] * 5 + ["mixed", "mixed", "echo", "shuffle"])
+_ANY_RELATION = st.sampled_from(["none"] * 5 + ["mixed", "mixed", "echo", "shuffle"])
 
 
 class Drawer:
@@ -71,12 +71,12 @@ class Drawer:
         snippets = [*self._given.values(), self._test.where, self._test.call]
         return repr((list(self._given), [snippet and snippet.text for snippet in snippets]))
 
-    def sample(self, count: int, seed: str) -> list[Input]:
+    def sample(self, count: int, seed: str) -> list[Call]:
         """That many distinct inputs, or all there are."""
-        found: dict[Input, None] = {}
+        found: dict[Call, None] = {}
         accepted = repeats = 0
 
-        def enough(drawn: Input) -> bool:
+        def enough(drawn: Call) -> bool:
             nonlocal accepted, repeats
             accepted, repeats = accepted + 1, repeats + 1 if drawn in found else 0
             found[drawn] = None
@@ -91,11 +91,11 @@ class Drawer:
             raise AuthoringError([snippet.problem(f"{reason}; narrow `given` so that most draws are valid")])
         return list(found)
 
-    def shrink(self, is_wrong: Callable[[Input], bool], count: int, seed: str) -> None:
+    def shrink(self, is_wrong: Callable[[Call], bool], count: int, seed: str) -> None:
         """Repeats the draws of `sample`, and then offers ever smaller variants of the first wrong one."""
         self._draw_until(is_wrong, count, seed, shrink=True)
 
-    def _draw_until(self, condition: Callable[[Input], bool], count: int, seed: str, shrink: bool) -> None:
+    def _draw_until(self, condition: Callable[[Call], bool], count: int, seed: str, shrink: bool) -> None:
         with _quiet():
             most = count * _ATTEMPTS_PER_INPUT + _REPEATS_BEFORE_GIVING_UP
             draw_until(self._strategy, condition, most, seed, shrink)
@@ -130,20 +130,20 @@ class Drawer:
         }
         return names | aliases | values
 
-    def _draw(self, draw: st.DrawFn) -> Input:
+    def _draw(self, draw: st.DrawFn) -> Call:
         self._on_attempt()
-        twist = draw(_ANY_TWIST) if len(self._given) > 1 else "none"
+        relation = draw(_ANY_RELATION) if len(self._given) > 1 else "none"
         mood = draw(_ANY_MOOD)
         values: dict[str, Any] = {}
         twins: dict[str, str] = {}
         for name, given in self._given.items():
             twin = twins.setdefault(given.text, name)
-            if twist == "echo" and twin != name:
+            if relation == "echo" and twin != name:
                 values[name] = copy.deepcopy(values[twin])
-            elif twist == "shuffle" and twin != name and _allows_any_order(given.text):
+            elif relation == "shuffle" and twin != name and _allows_any_order(given.text):
                 values[name] = _shuffled(copy.deepcopy(values[twin]), draw(st.integers(0, 1 << 16)))
             else:
-                own = draw(_ANY_MOOD) if twist == "mixed" else mood
+                own = draw(_ANY_MOOD) if relation == "mixed" else mood
                 values[name] = self._draw_one(draw, name, own, values)
         if self._test.where and self._where:
             with _blaming(self._test.where, "`where`"):
@@ -167,14 +167,14 @@ class Drawer:
         self._rejections.append((snippet, reason))
         hypothesis.reject()
 
-    def _input(self, values: dict[str, Any]) -> Input:
+    def _input(self, values: dict[str, Any]) -> Call:
         parameters = {parameter.name for parameter in self._main.parameters} if self._main else set()
         world = {name: value for name, value in values.items() if name not in parameters}
         files = tuple((name, _lines(text)) for name, text in world.get("files", {}).items())
         if not all(is_file_name(name) for name, _ in files):
             raise ValueError("`files` needs plain file names, without a folder")
         argv = tuple(map(str, world.get("argv", ())))
-        return Input(self._call(values), _lines(world.get("stdin", ())), argv, files)
+        return Call(self._call(values), _lines(world.get("stdin", ())), argv, files)
 
     def _call(self, values: dict[str, Any]) -> str:
         if self._test.call:

@@ -4,62 +4,53 @@ from functools import cached_property
 from typing import Literal
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from grader.exercise.model import Text
 from grader.outcome.compare import Rules
-from grader.sandbox.inside.wire import Call
-from grader.sandbox.program import Setting
-from grader.sandbox.protocol import Outcome
+from grader.outcome.model import Call, Outcome, Outcomes
+from grader.sandbox.solution import Setting
 from grader.snippet import Snippet
 
 Position = Literal["first", "middle", "last"]
 
 
-class Input(Struct, frozen=True, order=True):
-    call: str = ""  # empty for a program
-    stdin: str = ""
-    argv: tuple[str, ...] = ()
-    files: tuple[tuple[str, str], ...] = ()
-
-    @property
-    def size(self) -> int:
-        return (
-            len(self.call) + len(self.stdin) + sum(map(len, self.argv)) + sum(len(t) for _, t in self.files)
-        )
-
-    def steps(self) -> "list[Input]":
-        """A script up to and including each of its statements, so that each one's outcome is a check."""
-        if "\n" not in self.call and ";" not in self.call:
-            return [self]
-        import ast
-
-        lines = [ast.unparse(statement) for statement in ast.parse(self.call).body]
-        return [structs.replace(self, call="\n".join(lines[: end + 1])) for end in range(len(lines))]
-
-
 class Check(Struct, frozen=True, array_like=True, gc=False):
-    """One input and its right outcome."""
+    """One call and its right outcome."""
 
-    source: str
     call: Call
     expected: Outcome
     tests: tuple[int, ...] = ()  # none for an example that no test has
-    hidden: bool = False
+    hidden: bool = False  # a hidden case, or a drawn input that is held back
+    needs: tuple[str, ...] = ()  # the names from the signature that it uses
     traits: int = 0  # bits, by `traits.NAMES`
     any_value: bool = False  # a step of a script that is there for its effect
+    previous_step: int | None = None  # the check of the same script, one statement shorter
+    is_void: bool = False  # an example that a test without points has too
+
+
+class Block(Struct, frozen=True):
+    """The checks from `start` to `end`, smallest first, ready to be sent and compared as a whole."""
+
+    start: int
+    end: int
+    packed: list[bytes]
+    expected: Outcomes
 
 
 class Group(Struct, frozen=True):
-    """Checks that share their rules and a process. They run in order, smallest first and hidden ones last."""
+    """Checks that share their rules and their time limit."""
 
     rules: Rules
     seconds: float
     scored: bool
     own_time_limit: bool
-    start: int
-    first_hidden: int
-    end: int
+    shown: Block
+    hidden: Block
+
+    @property
+    def indexes(self) -> range:
+        return range(self.shown.start, self.hidden.end)
 
 
 class Test(Struct, frozen=True):
@@ -83,19 +74,20 @@ class Probe(Struct, frozen=True):
     matters: bool  # to the reference
 
 
-class Clues(Struct, frozen=True):
+class Diagnostics(Struct, frozen=True):
     """What only a failing submission needs."""
 
     mistakes: list[Mistake]
     probes: list[Probe]
+    packed_probes: list[bytes]
 
 
 class Checker(Struct, frozen=True):
-    """An exercise's `check` function, wrapped into a program."""
+    """An exercise's `check` function, wrapped into a solution."""
 
     code: Snippet
-    names: tuple[str, ...]
-    call: bytes | None  # None if each check's own call supplies the arguments
+    name: str  # of the function to call
+    takes_arguments: bool  # Each check's own call then supplies them.
 
 
 class Suite(Struct, frozen=True, kw_only=True, dict=True):
@@ -114,17 +106,30 @@ class Suite(Struct, frozen=True, kw_only=True, dict=True):
     checks: list[Check]
     examples: list[list[int]]  # the checks of each one's steps
     fingerprint: str = ""
-    packed_clues: bytes = b""
+    packed_diagnostics: bytes = b""
+
+    @property
+    def main_group(self) -> Group:
+        """That of the examples, and of every test with no settings of its own."""
+        return self.groups[0]
+
+    @property
+    def rules(self) -> Rules:
+        return self.main_group.rules
 
     @cached_property
-    def clues(self) -> Clues:
-        return msgspec.msgpack.decode(self.packed_clues, type=Clues)
+    def diagnostics(self) -> Diagnostics:
+        return msgspec.msgpack.decode(self.packed_diagnostics, type=Diagnostics)
 
     @cached_property
     def calls(self) -> list[Call]:
         return [check.call for check in self.checks]
 
     @cached_property
+    def expected(self) -> list[Outcome]:
+        return [check.expected for check in self.checks]
+
+    @cached_property
     def group_of(self) -> list[Group]:
         """By the index of a check."""
-        return [group for group in self.groups for _ in range(group.start, group.end)]
+        return [group for group in self.groups for _ in group.indexes]

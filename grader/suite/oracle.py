@@ -2,79 +2,95 @@
 
 import marshal
 from collections.abc import Sequence
-from itertools import compress, count
-from operator import attrgetter, ne
-
-from msgspec import structs
+from contextlib import closing
 
 from grader.config import Limits
 from grader.errors import AuthoringError
 from grader.exercise.model import CHECK_NAMES
+from grader.outcome import screen
 from grader.outcome.compare import Aspect, Rules, difference
+from grader.outcome.model import Call, Outcome, Tagged
 from grader.outcome.values import to_python
-from grader.sandbox.inside.wire import Call
-from grader.sandbox.process import Stopped
-from grader.sandbox.program import Program, Unloadable
-from grader.sandbox.protocol import Outcome, Tagged
-from grader.sandbox.servers import Sandbox
+from grader.sandbox.backend import Backend, RunLimits
+from grader.sandbox.solution import Job, Solution, Stopped, Unloadable
 from grader.suite.model import Check, Checker, Suite
 
 _TEACHERS_FAULTS = {"NameError", "ImportError"}  # any other exception is the answer to a malformed result
 
 
 class Oracle:
-    def __init__(self, sandbox: Sandbox, limits: Limits) -> None:
+    def __init__(self, sandbox: Backend, limits: Limits) -> None:
         self._sandbox = sandbox
         self._limits = limits
 
     def wrong(
         self, suite: Suite, checks: Sequence[Check], outcomes: Sequence[Outcome], rules: Rules
     ) -> dict[int, Aspect]:
-        """By position in `checks`. Must not be called while a process is running."""
-        unequal = compress(count(), map(ne, outcomes, map(attrgetter("expected"), checks)))
-        wrong: dict[int, Aspect] = {
-            i: aspect for i in unequal if (aspect := differs(checks[i], outcomes[i], rules))
-        }
-        if suite.checker:
-            rest = rules._replace(value=False, printed=False)
-            doubtful = [index for index in wrong if not checks[index].expected.raised]
-            doubtful = [index for index in doubtful if not differs(checks[index], outcomes[index], rest)]
-            verdicts = self.approves(suite, [checks[i] for i in doubtful], [outcomes[i] for i in doubtful])
-            for index, approved in zip(doubtful, verdicts, strict=True):
-                if approved:
-                    del wrong[index]
+        """By position in `checks`."""
+        wrong: dict[int, Aspect] = {}
+        for position, (check, outcome) in enumerate(zip(checks, outcomes, strict=True)):
+            if outcome != check.expected and (aspect := differs(check, outcome, rules)):
+                wrong[position] = aspect
+        if not suite.checker:
+            return wrong
+        judged = [position for position in wrong if is_for_the_checker(checks[position])]
+        judged = [position for position in judged if wrong[position] in ("value", "printed")]
+        verdicts = self.approves(suite, [checks[at] for at in judged], [outcomes[at] for at in judged])
+        the_rest = rules._replace(value=False, printed=False)
+        for position, approved in zip(judged, verdicts, strict=True):
+            if (
+                aspect := differs(checks[position], outcomes[position], the_rest)
+                if approved
+                else wrong[position]
+            ):
+                wrong[position] = aspect
+            else:
+                del wrong[position]
         return wrong
 
     def approves(self, suite: Suite, checks: Sequence[Check], outcomes: Sequence[Outcome]) -> list[bool]:
+        """Where prompts leave several ways to read the screen, one that is approved is enough."""
         checker = suite.checker
         if not checker or not checks:
             return []
-        calls = [_call(checker, check, outcome) for check, outcome in zip(checks, outcomes, strict=True)]
-        program = Program(self._sandbox, self._limits, [(1, checker.code.text)])
-        setting = structs.replace(suite.setting, names=checker.names)
+        questions = [
+            (position, _call(checker, check, outcome, printed))
+            for position, (check, outcome) in enumerate(zip(checks, outcomes, strict=True))
+            for printed in screen.readings(outcome, is_expected=False)
+        ]
+        setting = suite.setting._replace(kind="functions", names=(checker.name,))
+        solution = Solution.of_text(self._sandbox, RunLimits.of(self._limits), checker.code.text)
         try:
-            verdicts = program.run(setting, self._limits.author_seconds, calls)
+            with closing(solution):
+                done = solution.run(
+                    setting, Job([call for _, call in questions], self._limits.author_seconds)
+                )
         except (Stopped, Unloadable):
             raise AuthoringError(
                 [checker.code.problem("`check` did not finish; make it end on any result")]
             ) from None
-        for verdict in verdicts:
+        approved = [False] * len(checks)
+        for (position, _), verdict in zip(questions, done.outcomes.each(), strict=True):
             if (raised := verdict.raised) and _TEACHERS_FAULTS & set(raised.classes):
                 message = f"`check` raised {raised.name}: {raised.message}; correct it"
                 raise AuthoringError([checker.code.problem(message, raised.line)])
-        return [verdict.value == Tagged("bool", text="True") for verdict in verdicts]
+            approved[position] |= verdict.value == Tagged("bool", text="True")
+        return approved
+
+
+def is_for_the_checker(check: Check) -> bool:
+    return not (check.expected.raised or check.expected.exit_status)
 
 
 def differs(check: Check, outcome: Outcome, rules: Rules) -> Aspect | None:
     return difference(check.expected, outcome, rules._replace(value=False) if check.any_value else rules)
 
 
-def _call(checker: Checker, check: Check, outcome: Outcome) -> Call:
-    code, room, world = check.call
-    stdin, argv, files = world or ("", (), {})
+def _call(checker: Checker, check: Check, outcome: Outcome, printed: str) -> Call:
     try:
-        values = (to_python(outcome.value), to_python(check.expected.value), outcome.printed, stdin)
-        known = marshal.dumps(dict(zip(CHECK_NAMES, values, strict=True))).hex()
+        values = (to_python(outcome.value), to_python(check.expected.value), printed, check.call.stdin)
+        known = marshal.dumps(dict(zip(CHECK_NAMES, values, strict=True)), 2).hex()
     except (TypeError, ValueError, OverflowError, RecursionError):
-        known = ""  # no plain value, which the wrapper fails on
-    return checker.call or code, room, (known, argv, files)
+        known = ""  # There is no plain value, which the wrapper fails on.
+    code = check.call.code if checker.takes_arguments else f"{checker.name}()"
+    return check.call._replace(code=code, stdin=known, watch_arguments=False)

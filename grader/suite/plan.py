@@ -1,16 +1,17 @@
-"""Which inputs a suite has, whose they are, and in which order they run."""
+"""Which inputs a suite has, and whose they are."""
 
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from grader.exercise.model import Case, Exercise, Test
+from grader.outcome.model import Call
 from grader.snippet import Snippet
-from grader.suite.model import Input
+from grader.suite.calls import steps
 
 
-class Terms(NamedTuple):
-    """What a test can set for itself. Tests on the same terms form a group."""
+class TestSettings(NamedTuple):
+    """What a test can set for itself. Tests with the same settings form a group."""
 
     unscored: bool = False
     time_limit: float | None = None
@@ -18,65 +19,60 @@ class Terms(NamedTuple):
     relative_tolerance: float | None = None
 
 
-class Entry(Struct):
-    input: Input
+class Entry(Struct, eq=False):
+    """An input, or a step of a script, and what has asked for it."""
+
+    call: Call
     origin: Snippet
+    previous_step: "Entry | None"
     tests: set[int] = set()
     cases: list[Case] = []  # those that wrote this input, and perhaps its outcome
-    hidden: bool = True
     examples: list[int] = []
-    midway: bool = True  # only ever an earlier step of a script
+    is_drawn: bool = False  # as a whole, rather than as the start of a longer script
+    is_last_step: bool = False
 
 
-def terms_of(test: Test) -> Terms:
-    return Terms(not test.points, test.time_limit, test.tolerance, test.relative_tolerance)
+def plan(exercise: Exercise, drawn: list[list[Call]]) -> dict[TestSettings, list[Entry]]:
+    """The main group comes first, and within each group the smallest input."""
+    groups: dict[TestSettings, dict[Call, Entry]] = {TestSettings(): {}}
 
+    def add(script: Call, origin: Snippet, test: int | None) -> list[Entry]:
+        group = groups.setdefault(TestSettings() if test is None else _settings(exercise.tests[test]), {})
+        entries: list[Entry] = []
+        for step in steps(script):
+            entries.append(group.setdefault(step, Entry(step, origin, entries[-1] if entries else None)))
+            entries[-1].tests |= set() if test is None else {test}
+        entries[-1].is_last_step = True
+        return entries
 
-def plan(exercise: Exercise, drawn: list[list[Input]]) -> dict[Terms, list[Entry]]:
-    groups: dict[Terms, dict[Input, Entry]] = {Terms(): {}}
-    shown: set[Input] = set()
-
-    def add(script: Input, origin: Snippet, test: int | None, hidden: bool) -> Entry:
-        group = groups.setdefault(Terms() if test is None else terms_of(exercise.tests[test]), {})
-        for step in script.steps():
-            entry = group.setdefault(step, Entry(step, origin))
-            entry.tests |= set() if test is None else {test}
-            shown.update(() if hidden else (step,))
-        entry.midway = False
-        return entry
-
-    def add_case(case: Case, test: int | None) -> None:
-        origin = case.call or case.stdin or case.prints or exercise.reference
-        add(_input(case), origin, test, hidden=test is not None).cases.append(case)
+    def add_case(case: Case, test: int | None) -> list[Entry]:
+        entries = add(_call(case), case.call or case.stdin or case.prints or exercise.reference, test)
+        entries[-1].cases.append(case)
+        return entries
 
     for number, case in enumerate(exercise.examples):
-        add_case(case, None)
-        for step in _input(case).steps():
-            groups[Terms()][step].examples.append(number)
+        for entry in add_case(case, None):
+            entry.examples.append(number)
     for number, (test, inputs) in enumerate(zip(exercise.tests, drawn, strict=True)):
         for case in test.cases:
             add_case(case, number)
         for given in inputs:
-            add(given, exercise.anchor(test), number, hidden=False)
-    for group in groups.values():
-        for entry in group.values():
-            entry.hidden = entry.input not in shown
+            add(given, exercise.anchor(test), number)[-1].is_drawn = True
+    in_order = sorted(groups, key=lambda settings: (settings.unscored, bool(settings.time_limit)))
     return {
-        terms: sorted(group.values(), key=lambda entry: (entry.hidden, entry.input.size, entry.input))
-        for terms, group in sorted(
-            groups.items(), key=lambda item: (item[0].unscored, bool(item[0].time_limit))
-        )
+        settings: sorted(groups[settings].values(), key=lambda entry: (entry.call.size, entry.call))
+        for settings in in_order
     }
 
 
-def as_lines(text: Snippet) -> str:
-    return text.text + "\n" if text.text else ""
+def _settings(test: Test) -> TestSettings:
+    return TestSettings(not test.points, test.time_limit, test.tolerance, test.relative_tolerance)
 
 
-def _input(case: Case) -> Input:
-    return Input(
+def _call(case: Case) -> Call:
+    return Call(
         case.call.text if case.call else "",
         case.stdin.text + "\n" if case.stdin else "",
         tuple(word.text for word in case.argv),
-        tuple((name, as_lines(text)) for name, text in case.files.items()),
+        tuple((name, text.text + "\n" if text.text else "") for name, text in case.files.items()),
     )

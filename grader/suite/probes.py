@@ -4,8 +4,9 @@ from random import Random
 from typing import Any, get_args
 
 from grader.errors import AuthoringError
+from grader.outcome.model import Call
 from grader.suite.calls import arguments
-from grader.suite.model import Input, Position, Probe, Suite
+from grader.suite.model import Position, Probe, Suite
 from grader.suite.oracle import differs
 from grader.suite.reference import Reference
 
@@ -15,12 +16,13 @@ _LENGTHS = range(4, 12)
 
 
 def make_probes(suite: Suite, reference: Reference) -> list[Probe]:
-    group = suite.groups[0]
     bases = {}
-    for index in range(group.first_hidden):
+    for index in range(suite.main_group.shown.end):
         check = suite.checks[index]
-        if len(check.source) < 200 and not (check.expected.raised or check.call[2]):
-            given = arguments(check.source) or []
+        if check.call.size == len(check.call.code) < 200 and not (
+            check.expected.raised or suite.setting.uses_files
+        ):
+            given = arguments(check.call.code) or []
             lengths = [len(argument) for argument in given if isinstance(argument, list | str)]
             if lengths and all(length in _LENGTHS for length in lengths):
                 bases[index] = given
@@ -31,21 +33,21 @@ def make_probes(suite: Suite, reference: Reference) -> list[Probe]:
         for position in get_args(Position)
     ]
     inputs = [
-        Input(f"{suite.checks[i].source.partition('(')[0]}({repr(given)[1:-1]})") for i, _, given in variants
+        Call(f"{suite.calls[i].code.partition('(')[0]}({repr(given)[1:-1]})") for i, _, given in variants
     ]
     try:
-        answers = reference.answer(inputs, [False] * len(inputs), _SECONDS)
+        answers = reference.answer(inputs, _SECONDS)
     except AuthoringError:  # a variant may break a precondition
         return []
     return [
         Probe(
             index,
             position,
-            (*answer.call[:2], None),
-            bool(differs(suite.checks[index], answer.expected, group.rules)),
+            answer.call,
+            bool(differs(suite.checks[index], answer.expected, suite.rules)),
         )
         for (index, position, _), answer in zip(variants, answers, strict=True)
-        if not answer.expected.raised and answer.source != suite.checks[index].source
+        if not answer.expected.raised and answer.call.code != suite.calls[index].code
     ]
 
 

@@ -2,38 +2,40 @@
 
 import ast
 from collections.abc import Sequence
-
-from msgspec import structs
+from contextlib import closing, suppress
 
 from grader.config import Limits
 from grader.errors import AuthoringError
 from grader.exercise.model import Exercise
 from grader.exercise.signature import definitions
+from grader.outcome.model import Call, Outcome, Raised, Tagged, Value
 from grader.outcome.values import parts, size
-from grader.sandbox.inside.wire import Call
-from grader.sandbox.process import PreludeError, Stopped
-from grader.sandbox.program import Program, Setting, Unloadable
-from grader.sandbox.protocol import Outcome, Raised, Tagged
-from grader.sandbox.servers import Sandbox
+from grader.sandbox.backend import Backend, RunLimits
+from grader.sandbox.solution import Job, PreludeError, Setting, Solution, Stopped, Unloadable
 from grader.snippet import Code
-from grader.suite.calls import compile_call
-from grader.suite.model import Check, Input
+from grader.suite.calls import describe
+from grader.suite.model import Check
 
-_SPARE_ROOM = 1000
+# A student's outcome may be this much larger than twice the reference's before it is cut off.
+_SPARE_ITEMS = 1000
+_SPARE_SCREEN, _SPARE_SCREEN_A_READ = 20_000, 1000  # where the screen counts: for banners and for prompts
 _WHY = {
     "timeout": "did not finish",
     "memory": "ran out of memory",
     "scratch": "wrote too much",
+    "threads": "started too many threads",
+    "input": "kept asking for input",
     "died": "crashed",
 }
 
 
 class Reference:
-    def __init__(self, exercise: Exercise, sandbox: Sandbox, limits: Limits) -> None:
+    def __init__(self, exercise: Exercise, sandbox: Backend, limits: Limits) -> None:
         self._exercise = exercise
         self._sandbox = sandbox
         self._limits = limits
         self.setting = Setting(
+            exercise.kind,
             tuple(definition.name for definition in definitions(exercise.signature)),
             exercise.prelude.text if exercise.prelude else "",
             tuple(sorted(package.text for package in exercise.packages or ())),
@@ -45,111 +47,121 @@ class Reference:
         )
         self._raising_lines = {n for node in raising for n in range(node.lineno, (node.end_lineno or 0) + 1)}
 
-    def answer(
-        self, inputs: Sequence[Input], watched: Sequence[bool], seconds: float | None = None
-    ) -> list[Check]:
+    def answer(self, calls: Sequence[Call], seconds: float | None = None) -> list[Check]:
         """Checks that still expect whatever the reference did; `complaint` says if that is no answer."""
-        calls: list[Call] = [
-            (
-                compile_call(given.call, self.setting.names, watch),
-                self._limits.value_size,
-                (given.stdin, given.argv, dict(given.files)),
-            )
-            for given, watch in zip(inputs, watched, strict=True)
+        limits = self._limits
+        roomy = [
+            call._replace(value_limit=limits.value_size, screen_limit=limits.output_kb << 10)
+            for call in calls
         ]
-        sources = [given.call for given in inputs]
-        outcomes = self.run(self._exercise.reference, "the reference", sources, calls, seconds)
+        outcomes = self.run(self._exercise.reference, "the reference", roomy, seconds)
         return [
-            Check(source, (code, _room(outcome), world), self._expected(outcome))
-            for source, (code, _, world), outcome in zip(sources, calls, outcomes, strict=True)
+            Check(self._limited(call, outcome), self._expected(call, outcome))
+            for call, outcome in zip(calls, outcomes, strict=True)
         ]
+
+    def find_out_if_it_uses_files(self, calls: Sequence[Call]) -> None:
+        """That is so if a call brings files or arguments, or if the reference writes a file."""
+        uses_files = any(call.files or (call.argv and call.code) for call in calls)
+        if not uses_files:
+            solution = self._solution(self._exercise.reference)
+            with suppress(Unloadable, PreludeError), closing(solution):  # `answer` will report these.
+                uses_files = solution.writes_files(self.setting, Job(calls, self._limits.author_seconds))
+        self.setting = self.setting._replace(uses_files=uses_files)
 
     def run(
         self,
         code: Code,
         role: str,
-        sources: Sequence[str],
         calls: Sequence[Call],
         seconds: float | None = None,
+        packed: list[bytes] | None = None,
     ) -> list[Outcome]:
         """Any solution that the teacher wrote. It must load and finish."""
-        program = Program(self._sandbox, self._limits, [(1, code.text)])
+        solution = self._solution(code)
         try:
-            with program.start(self.setting, self._limits.author_seconds) as (process, loaded):
-                problems = [
-                    code.problem(f"{role} raised {error.name}: {error.message}; {_fix(error)}", error.line)
-                    for error in (*loaded.errors, *loaded.broken.values())
-                ]
-                problems += [
-                    code.problem(f"{role} {_WHY[c.reason]} here; correct it", c.step) for c in program.cuts
-                ]
-                fix = "use the name in `signature`"
-                problems = problems or [
-                    code.problem(f"{role} does not define `{n}`; {fix}") for n in loaded.missing
-                ]
-                if problems:
-                    raise AuthoringError(problems)
-                outcomes = process.run(calls, seconds or self._limits.author_seconds)
-                self.seconds = process.seconds_claimed
-                return outcomes
+            done = solution.run(self.setting, Job(calls, seconds or self._limits.author_seconds, packed))
         except Stopped as stop:
-            where = describe_input(sources[stop.step], calls[stop.step])
+            where = describe(calls[stop.position])
             message = f"{role} {_WHY[stop.reason]} on {where}; look for an endless loop, or narrow `given`"
-            raise AuthoringError([code.problem(message, stop.line)]) from None
+            raise AuthoringError([code.problem(message, stop.span.line)]) from None
         except Unloadable:
             raise AuthoringError([code.problem(f"{role} cannot be loaded; correct it")]) from None
         except PreludeError as error:
             raise AuthoringError([(self._exercise.prelude or code).problem(f"{error}; correct it")]) from None
+        finally:
+            solution.close()
+        errors = (*done.loaded.errors, *done.loaded.broken.values())
+        problems = [code.problem(f"{role} raised {e.name}: {e.message}; {_fix(e)}", e.line) for e in errors]
+        problems += [
+            code.problem(f"{role} {_WHY[skipped.reason]} here; correct it", skipped.statement.line)
+            for skipped in solution.skipped(self.setting)
+        ]
+        fix = "use the name in `signature`"
+        problems = problems or [
+            code.problem(f"{role} does not define `{n}`; {fix}") for n in done.loaded.missing
+        ]
+        if problems:
+            raise AuthoringError(problems)
+        self.seconds = done.seconds
+        return done.outcomes.each()
 
     def complaint(self, check: Check) -> tuple[str, int] | None:
         """Why this outcome cannot be asked of students, and the line of the reference to blame, if any."""
-        expected, where = check.expected, describe_input(check.source, check.call)
+        expected, where = check.expected, describe(check.call)
         if (raised := expected.raised) and raised.message:
-            if not raised.spots:
+            if not raised.spans:
                 fix = "correct the call, or define what it needs in `prelude`"
                 return f"{where} raised {raised.message} before the reference ran; {fix}", 0
             fix = f"correct it, exclude this with `where`, or add an example with `raises: {raised.name}`"
             return f"the reference raised {raised.message} on {where}; {fix}", raised.line
-        if len(expected.printed.encode()) >= min(self._limits.value_size, self._limits.output_kb << 10):
+        if len(expected.printed.encode()) >= self._limits.output_kb << 10:
             return f"the reference prints more than the limit on {where}; use smaller inputs", 0
-        for part in parts(expected.value):
+        for part in () if check.any_value else parts(expected.value):
             if isinstance(part, Tagged) and part.kind == "cut":
                 return f"the result of {where} is past `value_size` or `value_depth`; use smaller inputs", 0
-            if isinstance(part, Tagged) and part.kind == "object" and part.text.startswith("<"):
+            if isinstance(part, Tagged) and _is_opaque(part):
                 fix = "write a `call` that turns it into plain data"
                 return f"{where} gives {part.text}, which cannot be compared; {fix}", 0
         return None
 
-    def _expected(self, outcome: Outcome) -> Outcome:
+    def _solution(self, code: Code) -> Solution:
+        return Solution.of_text(self._sandbox, RunLimits.of(self._limits), code.text)
+
+    def _expected(self, call: Call, outcome: Outcome) -> Outcome:
         """A meant exception keeps only its class. An accident keeps its message, for `complaint`."""
+        if outcome.written:  # Writing back what was there changes nothing.
+            given = dict(call.files)
+            changed = {name: text for name, text in outcome.written.items() if given.get(name) != text}
+            outcome = outcome._replace(written=changed)
         if not (raised := outcome.raised):
             return outcome
         written = [name for name in raised.classes if name in self._written_exceptions]
-        if written or raised.line in self._raising_lines or (raised.spots and raised.name == "SystemExit"):
-            return structs.replace(outcome, raised=Raised(((written or raised.classes)[0],), ""))
-        return structs.replace(
-            outcome, raised=structs.replace(raised, message=f"{raised.name}: {raised.message}")
+        if written or raised.line in self._raising_lines or (raised.spans and raised.name == "SystemExit"):
+            return outcome._replace(raised=Raised(((written or raised.classes)[0],)))
+        return outcome._replace(raised=raised._replace(message=f"{raised.name}: {raised.message}"))
+
+    def _limited(self, call: Call, outcome: Outcome) -> Call:
+        screen = sum(
+            len(text.encode()) for text in (outcome.printed, *(aside.text for aside in outcome.asides))
+        )
+        longest = max([screen, *(len(text.encode()) for text in outcome.written.values())])
+        spare = _SPARE_SCREEN if longest or self.setting.kind == "program" else _SPARE_ITEMS
+        spare += _SPARE_SCREEN_A_READ * call.stdin.count("\n")
+        return call._replace(
+            value_limit=_SPARE_ITEMS + 2 * max(size(outcome.value), size(outcome.arguments)),
+            screen_limit=min(spare + 2 * longest, self._limits.output_kb << 10),
         )
 
 
-def describe_input(source: str, call: Call) -> str:
-    stdin, argv, files = call[2] or ("", (), {})
-    pieces = [f"`{source}`".replace("\n", "; ")] if source else []
-    pieces += [
-        f"{name} {value!r}"
-        for name, value in (("stdin", stdin), ("argv", list(argv)), ("files", files))
-        if value
-    ]
-    text = " with ".join(pieces) or "no input"
-    return text if len(text) <= 300 else text[:300] + "..."
+def is_there_for_its_effect(step: Check) -> bool:
+    """What an earlier step of a script returns is ignored if it is nothing, or an object such as `self`."""
+    return step.expected.value is None or any(map(_is_opaque, parts(step.expected.value)))
+
+
+def _is_opaque(value: Value) -> bool:
+    return isinstance(value, Tagged) and value.kind == "object" and value.text.startswith("<")
 
 
 def _fix(error: Raised) -> str:
     return "add it to `packages`" if "ImportError" in error.classes else "correct it"
-
-
-def _room(expected: Outcome) -> int:
-    texts = (expected.printed, *expected.written.values())
-    return _SPARE_ROOM + 2 * max(
-        size(expected.value), size(expected.arguments), *(len(t.encode()) for t in texts)
-    )

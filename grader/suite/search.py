@@ -11,13 +11,14 @@ from grader.config import Limits
 from grader.errors import AuthoringError
 from grader.exercise.model import Exercise
 from grader.outcome.compare import Rules
-from grader.sandbox.process import Stopped
-from grader.sandbox.program import Program
-from grader.sandbox.servers import Sandbox
+from grader.outcome.model import Call
+from grader.sandbox.backend import Backend
+from grader.sandbox.solution import Job, Solution, Stopped
+from grader.suite.calls import steps
 from grader.suite.drawing import Drawer
-from grader.suite.model import Check, Group, Input, Suite
+from grader.suite.model import Check, Group, Suite
 from grader.suite.oracle import Oracle
-from grader.suite.reference import Reference
+from grader.suite.reference import Reference, is_there_for_its_effect
 
 _SHRINK_SECONDS = 10  # shrinking takes well under a second, unless the code hangs
 
@@ -30,7 +31,7 @@ class Finding(NamedTuple):
 class _Draws(NamedTuple):
     drawer: Drawer
     wanted: int
-    inputs: list[Input]
+    inputs: list[Call]
 
 
 class _Pool(NamedTuple):
@@ -38,18 +39,19 @@ class _Pool(NamedTuple):
 
     group: Group
     draws: list[_Draws]
-    checks: list[tuple[Input, Check]]
+    checks: list[tuple[Call, Check]]
 
 
 class Search:
-    """Draws `count` inputs once, spread over the tests, and tries them on any number of programs."""
+    """Draws `count` inputs once, spread over the tests, and tries them on any number of solutions."""
 
     def __init__(
-        self, exercise: Exercise, suite: Suite, sandbox: Sandbox, limits: Limits, count: int, seed: str
+        self, exercise: Exercise, suite: Suite, sandbox: Backend, limits: Limits, count: int, seed: str
     ):
         self._exercise = exercise
         self._suite = suite
         self._reference = Reference(exercise, sandbox, limits)
+        self._reference.setting = suite.setting
         self._oracle = Oracle(sandbox, limits)
         self._count = count
         self._seed = seed
@@ -58,23 +60,23 @@ class Search:
     def size(self) -> int:
         return sum(len(pool.checks) for pool in self._pools)
 
-    def find(self, program: Program) -> Finding | None:
+    def find(self, solution: Solution) -> Finding | None:
         for pool in self._pools:
-            if wrong := self._wrong(program, pool.checks, pool.group):
-                return Finding(self._shrink(program, pool, wrong), pool.group.rules)
+            if wrong := self._wrong(solution, pool.checks, pool.group):
+                return Finding(self._shrink(solution, pool, wrong), pool.group.rules)
         return None
 
     @cached_property
     def _pools(self) -> list[_Pool]:
         suite = self._suite
         sizes: dict[int, int] = {}
-        groups: dict[int, Group] = {}
+        groups: dict[int, int] = {}  # by test
         for index, check in enumerate(suite.checks):
             group = suite.group_of[index]
             for test in check.tests:
                 if self._exercise.tests[test].is_drawn and group.scored and not group.own_time_limit:
-                    sizes[test], groups[test] = sizes.get(test, 0) + 1, group
-        by_group: dict[Group, list[_Draws]] = {}
+                    sizes[test], groups[test] = sizes.get(test, 0) + 1, suite.groups.index(group)
+        by_group: dict[int, list[_Draws]] = {}
         for test, size in sorted(sizes.items()):
             drawer = Drawer(self._exercise, self._exercise.tests[test])
             count = -(-self._count * size // sum(sizes.values()))
@@ -82,43 +84,51 @@ class Search:
                 _Draws(drawer, count, drawer.sample(count, self._seed))
             )
         return [
-            _Pool(group, draws, list(self._answer([given for each in draws for given in each.inputs])))
-            for group, draws in by_group.items()
+            _Pool(
+                suite.groups[number],
+                draws,
+                list(self._answer([given for each in draws for given in each.inputs])),
+            )
+            for number, draws in by_group.items()
         ]
 
-    def _answer(self, inputs: list[Input]) -> Iterator[tuple[Input, Check]]:
+    def _answer(self, inputs: list[Call]) -> Iterator[tuple[Call, Check]]:
         """Leaves out the inputs that the reference has no proper answer to."""
-        scripts = [(given, step) for given in inputs for step in given.steps()]
+        scripts = [(given, step) for given in inputs for step in steps(given)]
         watched = self._exercise.arguments in ("unchanged", "changed")
-        checks = self._reference.answer([step for _, step in scripts], [watched] * len(scripts))
+        checks = self._reference.answer([step._replace(watch_arguments=watched) for _, step in scripts])
         for (given, step), check in zip(scripts, checks, strict=True):
+            is_earlier_step = step != steps(given)[-1]
+            check = structs.replace(check, any_value=is_earlier_step and is_there_for_its_effect(check))
             if not self._reference.complaint(check):
-                midway = step != given.steps()[-1]
-                yield given, structs.replace(check, any_value=midway and check.expected.value is None)
+                yield given, check
 
-    def _wrong(self, program: Program, pairs: list[tuple[Input, Check]], group: Group) -> dict[Input, Check]:
+    def _wrong(self, solution: Solution, pairs: list[tuple[Call, Check]], group: Group) -> dict[Call, Check]:
         checks = [check for _, check in pairs]
         try:
-            outcomes = program.run(self._suite.setting, group.seconds, [check.call for check in checks])
+            job = Job([check.call for check in checks], group.seconds)
+            outcomes = solution.run(self._suite.setting, job).outcomes.each()
         except Stopped as stop:
             if len(pairs) <= 1:
                 return dict(pairs)
             # Code that is only slow for so many inputs at once does not differ.
-            parts = pairs[max(stop.step, 0) :][:1], pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
-            return next(filter(None, (self._wrong(program, part, group) for part in parts)), {})
+            parts = [pairs[stop.position]], pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
+            return next(filter(None, (self._wrong(solution, part, group) for part in parts)), {})
+        if not outcomes:  # The solution has none of the names.
+            return dict(pairs)
         return dict(
             pairs[index] for index in reversed(self._oracle.wrong(self._suite, checks, outcomes, group.rules))
         )
 
-    def _shrink(self, program: Program, pool: _Pool, wrong: dict[Input, Check]) -> Check:
+    def _shrink(self, solution: Solution, pool: _Pool, wrong: dict[Call, Check]) -> Check:
         tried = set(wrong)
         deadline = time.monotonic() + _SHRINK_SECONDS
 
-        def is_wrong(given: Input) -> bool:
+        def is_wrong(given: Call) -> bool:
             if given not in tried and time.monotonic() < deadline:
                 tried.add(given)
                 try:
-                    wrong.update(self._wrong(program, list(self._answer([given])), pool.group))
+                    wrong.update(self._wrong(solution, list(self._answer([given])), pool.group))
                 except AuthoringError:  # the reference itself does not finish
                     return False
             return given in wrong

@@ -9,17 +9,18 @@ import msgspec
 
 from grader.errors import AuthoringError, Problem, SandboxError
 from grader.exercise.model import Exercise
-from grader.suite.model import Input
+from grader.outcome.model import Call
 
 _DEFAULT_INPUTS = 200
 _FEWEST_DRAWS = 24  # most draws are tiny, and those must not be a small test's only ones
+_WALL_CLOCK_FACTOR = 30
 _Job = tuple[Exercise, int, float]
-_Drawn = tuple[list[Input], list[Problem]]
+_Drawn = tuple[list[Call], list[Problem]]
 _START = "import sys; sys.path[:] = sys.argv[1:]; from grader.suite.worker import serve; serve()"
 
 
-def draw_inputs(exercise: Exercise, seed: int, seconds: float) -> list[list[Input]]:
-    """For each test. `seconds` is the most that one input may take."""
+def draw_inputs(exercise: Exercise, seed: int, seconds: float) -> list[list[Call]]:
+    """For each test. `seconds` is the most CPU time that one input may take."""
     if not any(test.is_drawn for test in exercise.tests):
         return [[] for _ in exercise.tests]
     kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "TMPDIR") if name in os.environ}
@@ -38,6 +39,10 @@ def draw_inputs(exercise: Exercise, seed: int, seconds: float) -> list[list[Inpu
     drawn = [msgspec.json.decode(line, type=_Drawn) for line in worker.stdout.splitlines()]
     problems = [problem for _, found in drawn for problem in found]
     if worker.returncode == -signal.SIGALRM:
+        raise SandboxError(
+            "drawing inputs stood still: this machine is too busy, or the prelude waits for ever"
+        )
+    if worker.returncode == -signal.SIGPROF:
         message = (
             f"drawing one input took over {seconds:g} s; look for an endless loop here or in the prelude"
         )
@@ -55,7 +60,8 @@ def serve() -> None:
     exercise, seed, seconds = msgspec.json.decode(sys.stdin.buffer.read(), type=_Job)
 
     def restart_timer() -> None:
-        signal.setitimer(signal.ITIMER_REAL, seconds)
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # CPU time, so a busy machine is no endless loop
+        signal.setitimer(signal.ITIMER_REAL, seconds * _WALL_CLOCK_FACTOR)
 
     for test in exercise.tests:
         restart_timer()
@@ -74,7 +80,7 @@ def serve() -> None:
         sys.stdout.buffer.flush()
 
 
-def _spread(inputs: list[Input], count: int) -> list[Input]:
+def _spread(inputs: list[Call], count: int) -> list[Call]:
     """Evenly by size, from the largest down."""
     by_size = sorted(inputs, key=lambda drawn: (drawn.size, drawn), reverse=True)
     return by_size[:: max(len(by_size) // count, 1)][:count]

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from msgspec import structs
-
 from grader.errors import Problem
 from grader.exercise.model import Case, Exercise
+from grader.outcome import screen
 from grader.outcome.compare import Rules, same_text
+from grader.outcome.model import Call, Outcome, Tagged
 from grader.outcome.values import kind, show
-from grader.sandbox.protocol import Outcome, Tagged
-from grader.suite.calls import compile_call
 from grader.suite.model import Check, Suite
 from grader.suite.oracle import Oracle
 from grader.suite.reference import Reference
@@ -22,15 +20,18 @@ def disagreements(
     reference: Reference,
     oracle: Oracle,
 ) -> Iterator[Problem]:
-    sources = [f"({case.returns.text}\n)" for case, _, _ in cases if case.returns]
-    rooms = [check.call[1] for case, check, _ in cases if case.returns]
-    calls = [(compile_call(source), room, None) for source, room in zip(sources, rooms, strict=True)]
-    values = iter(reference.run(exercise.reference, "the reference", sources, calls))
+    calls = [
+        Call(f"({case.returns.text}\n)", value_limit=check.call.value_limit)
+        for case, check, _ in cases
+        if case.returns
+    ]
+    values = iter(reference.run(exercise.reference, "the reference", calls))
     for case, check, rules in cases:
         expected = check.expected
-        does = f"raises {expected.raised.name}" if expected.raised else f"returns {show(expected.value)}"
+        raised = expected.raised.name if expected.raised else "SystemExit" if expected.exit_status else None
+        does = f"raises {raised}" if raised else f"returns {show(expected.value)}"
         fix = "correct one of them, or leave the outcome out"
-        if case.raises and not (expected.raised and expected.raised.name == case.raises.text):
+        if case.raises and raised != case.raises.text:
             yield case.raises.problem(f"`raises` says {case.raises.text}, but the reference {does}; {fix}")
         if case.returns and (written := next(values)).raised:
             yield case.returns.problem(
@@ -40,12 +41,9 @@ def disagreements(
             yield case.returns.problem(
                 f"`returns` says {show(written.value)}, but the reference {does}; {fix}"
             )
-        if case.prints and oracle.wrong(
-            suite, [check], [structs.replace(expected, printed=case.prints.text)], rules
-        ):
-            yield case.prints.problem(
-                f"`prints` differs from the reference's {expected.printed[:300]!r}; {fix}"
-            )
+        if case.prints and _prints_otherwise(suite, check, case.prints.text, rules, oracle):
+            printed = screen.required(expected)[:300]
+            yield case.prints.problem(f"`prints` differs from the reference's {printed!r}; {fix}")
         for name, text in case.writes.items():
             if name not in expected.written:
                 yield text.problem(f"the reference does not write `{name}`; {fix}")
@@ -55,8 +53,15 @@ def disagreements(
                 )
 
 
+def _prints_otherwise(suite: Suite, check: Check, text: str, rules: Rules, oracle: Oracle) -> bool:
+    """The teacher may leave the exit message out."""
+    if same_text(check.expected.printed, text, rules):
+        return False
+    return bool(oracle.wrong(suite, [check], [check.expected._replace(printed=text, asides=())], rules))
+
+
 def _with_value(expected: Outcome, written: Outcome) -> Outcome:
     value = written.value
     if isinstance(value, Tagged) and (kind(expected.value), value.kind) == ("iterator", "list"):
         value = Tagged("iterator", value.items)  # a generator has no literal of its own
-    return structs.replace(expected, value=value, raised=None)
+    return expected._replace(value=value, raised=None)

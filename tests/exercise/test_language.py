@@ -4,7 +4,6 @@ import pytest
 from helpers import DOUBLE, ROOT, SourceGrader
 
 from grader.exercise.rules import CONSTRUCTS
-from grader.sandbox.inside.uses import inspect
 
 TAFEL = "g = int(input('?'))\nfor i in range(1, int(input()) + 1): print(i, 'x', g, '=', i * g, ' ')\n"
 CIJFERS = """import sys
@@ -150,15 +149,15 @@ def test_code_rules_know_about_scope(grader_for, rule, source, broken):
     assert (exercise.status, exercise.score) == (("failed", 0) if broken else ("passed", 1))
 
 
-@pytest.mark.parametrize("word", CONSTRUCTS)
-def test_every_construct_that_a_rule_may_name_is_seen(word):
+def test_every_construct_that_a_rule_may_name_is_seen(grader_for):
     source = """def f(x):
     global y
     for _ in x[1:]: continue
     while lambda: 1 in x: break
     try: yield [f(x) for _ in x if x]
     finally: pass"""
-    assert word in inspect(["f"], [(1, source)], {})["uses"]
+    exercise = grader_for(f"forbid: {CONSTRUCTS}{DOUBLE}").first(source)
+    assert [problem.subject for problem in exercise.problems] == CONSTRUCTS
 
 
 def test_recursion_goes_as_deep_as_in_plain_python(grader_for):

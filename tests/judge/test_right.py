@@ -111,7 +111,7 @@ def test_the_same_file_gives_the_same_result(bundled):
 
 def test_exploring_finds_and_shrinks_without_changing_the_grade(grader_for, bundled):
     grader = grader_for(DOUBLE + "  - given: {x: 'integers(0, 10**6)'}\n    inputs: 1\n")
-    known = [check.source[2:-1] for check in grader.assignment.suites[0].checks]
+    known = [check.call.code[2:-1] for check in grader.assignment.suites[0].checks]
     exercise = grader.first(f"def f(x): return 2 * x if x < 1000 or str(x) in {known} else 0", explore=True)
     assert (exercise.status, exercise.score, exercise.exploration.call) == ("passed", 2, "f(1000)")
     assert all(e.explored >= 100 and not e.exploration for e in bundled.source(RIGHT, explore=True).exercises)

@@ -12,7 +12,7 @@ import pytest
 from helpers import COMMAND, DOUBLE, ROOT, cli, require
 
 from grader import SandboxError, cache
-from grader.sandbox.doctor import examine
+from grader.sandbox.linux.doctor import examine
 
 PRELUDE = "import ctypes, fcntl, os, resource, socket, subprocess, sys, threading\n"
 
@@ -136,7 +136,7 @@ def f(x): return [dict(os.environ), [n for n in range(200) if is_open(n)]]"""
 def test_capabilities_are_dropped_and_the_child_does_not_outlive_the_grader(write):
     arguments = [
         "grade",
-        write("s.py", "import time\ntime.sleep(20)"),
+        write("s.py", "import signal\nsignal.pause()"),
         "--exercises",
         write("w/a.yaml", DOUBLE).parent,
     ]

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.outcome.compare import Rules, difference
+from grader.outcome.model import Kind, Outcome
 from grader.outcome.values import show
-from grader.sandbox import protocol
 
 QUICK = "limits: {seconds: 0.3}"
 FORMATS = ("text", "html", "markdown", "json", "gradescope", "vpl", "junit")
@@ -128,11 +128,10 @@ def test_the_teacher_can_reveal_a_hidden_case(grader_for):
     assert (hidden.call, hidden.expected, hidden.actual) == ("f(424242)", "848484", "2")
 
 
-VALID = b'{"type":"Answered","seconds":0,"outcomes":[[["tuple",[1,2.5,"x"]],null,""],[null,[["E"],"m",[[1]]],""]]}'
 values = st.recursive(
     st.none() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
     lambda inner: st.tuples(
-        st.sampled_from(protocol.Kind.__args__),
+        st.sampled_from(Kind.__args__),
         st.lists(inner, max_size=3),
         st.sampled_from(["", "0x1", "nan", "z"]),
     ),
@@ -140,24 +139,9 @@ values = st.recursive(
 
 
 @given(
-    st.binary()
-    | st.builds(lambda at, junk: VALID[:at] + junk + VALID[at + 1 :], st.integers(0, 99), st.binary())
-)
-def test_the_decoder_gives_a_reply_or_nothing_for_any_bytes(data):
-    assert isinstance(protocol.decode(data), protocol.Reply | None)
-
-
-def test_the_decoder_refuses_endless_nesting():
-    assert isinstance(protocol.decode(VALID), protocol.Answered)
-    assert protocol.decode(b'{"type":"Answered","outcomes":[[' + b'["list",[' * 100_000) is None
-
-
-@given(
     values, st.sampled_from([1, 1.5, "x", ["set", [1, 2]], ["dict", [["tuple", [1, 2]]]], ["int", [], "0x1"]])
 )
 def test_any_forged_value_can_be_compared_and_shown(forged, expected):
-    actual, wanted = (
-        msgspec.json.decode(json.dumps([value]), type=protocol.Outcome) for value in (forged, expected)
-    )
+    actual, wanted = (msgspec.json.decode(json.dumps([value]), type=Outcome) for value in (forged, expected))
     assert difference(wanted, actual, Rules(any_order=True)) in (None, "value")
     assert len(show(actual.value)) <= 403

@@ -28,8 +28,8 @@ tests:
 
 def test_bundled_suites_are_large_and_rich_in_coincidences(bundled):
     for suite in bundled.assignment.suites:
-        pairs = [arguments(check.source) for check in suite.checks]
-        assert len({check.source for check in suite.checks}) >= 500
+        pairs = [arguments(check.call.code) for check in suite.checks]
+        assert len({check.call.code for check in suite.checks}) >= 500
         assert sum(len(ys) <= 3 for ys, _ in pairs) > 100
         assert sum(ys == pred for ys, pred in pairs) > 15
         assert sum(len(set(ys)) < len(ys) for ys, _ in pairs) > 100
@@ -41,7 +41,7 @@ def test_bundled_suites_are_large_and_rich_in_coincidences(bundled):
 def test_editing_one_test_leaves_the_others_inputs_alone(grader_for):
     def inputs(low, config=""):
         checks = grader_for(TWO_TESTS % low, config).assignment.suites[0].checks
-        return [check.source for check in checks if check.tests == (0,)]
+        return [check.call.code for check in checks if check.tests == (0,)]
 
     assert inputs(-99) == inputs(-999) != inputs(-99, "seed: 1")
 

@@ -1,0 +1,183 @@
+"""Runs the shown examples on a student's own computer, and gives no grade."""
+
+import json
+import os
+import sys
+import tempfile
+from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.authoring.self_check.local import HOST_FLAG, LocalBackend, host_the_runner
+from grader.authoring.self_check.plain import from_plain
+from grader.authoring.self_check.work import read_work
+from grader.outcome import screen
+from grader.outcome.compare import Aspect, Rules, difference
+from grader.outcome.model import Call, Outcome, Raised, Span
+from grader.outcome.values import show
+from grader.sandbox.backend import RunLimits
+from grader.sandbox.solution import Job, Setting, Solution, Stopped, Unloadable
+
+
+class Step(NamedTuple):
+    call: Call
+    expected: Outcome
+    any_value: bool
+
+
+class Exercise(NamedTuple):
+    title: str
+    file: str
+    setting: Setting
+    forbid: tuple[str, ...]
+    require: tuple[str, ...]
+    has_several_answers: bool  # `check` itself stays out, since it may give the solution away.
+    rules: Rules
+    seconds: float
+    examples: list[list[Step]]
+
+
+class Handout(NamedTuple):
+    words: dict[str, str]
+    limits: RunLimits
+    exercises: list[Exercise]
+
+
+def main(handout_json: str, script: str) -> int:
+    if sys.argv[1:2] == [HOST_FLAG]:
+        host_the_runner(sys.argv[2], sys.argv[3:])
+    sys.stdout.reconfigure(errors="replace", line_buffering=True)  # type: ignore[union-attr]
+    handout: Handout = from_plain(json.loads(handout_json), Handout)
+    chosen = Path(sys.argv[1]).resolve() if sys.argv[1:] else None
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
+        checker = _SelfCheck(handout, Path(script).resolve(), chosen, os.path.realpath(root))
+        verdicts = [checker.check(exercise) for exercise in handout.exercises]
+    print(handout.words["all_right" if all(verdicts) else "not_yet"])
+    return 0 if all(verdicts) else 1
+
+
+class _SelfCheck:
+    def __init__(self, handout: Handout, script: Path, chosen: Path | None, root: str) -> None:
+        self._handout = handout
+        self._words = handout.words
+        self._chosen = chosen
+        self._work = read_work((chosen or script).parent, script, chosen)
+        self._backend = LocalBackend(str(script), root)
+        self._solutions: dict[str, Solution] = {}
+        self._noted: set[str] = set()
+
+    def check(self, exercise: Exercise) -> bool:
+        print(exercise.title)
+        solution = self._solution(exercise)
+        if isinstance(solution, str):
+            _say(f"x  {solution}", 2)
+            print()
+            return False
+        with closing(solution):
+            try:
+                problems = self._problems(exercise, solution)
+                for problem in problems:
+                    _say(f"x  {problem}", 2)
+                verdicts = [
+                    not problems and self._example(exercise, steps, solution) for steps in exercise.examples
+                ]
+            except Unloadable:
+                _say(f"x  {self._words['unloadable']}", 2)
+                problems, verdicts = [], [False]
+        print()
+        return all(verdicts) and not problems
+
+    def _solution(self, exercise: Exercise) -> Solution | str:
+        """Or why there is none."""
+        names, others = exercise.setting.names, self._handout.exercises
+        if self._chosen:
+            sources = [source for source in self._work.sources if source.name == self._chosen.name]
+        else:
+            files, all_names = (
+                [each.file for each in others],
+                [n for each in others for n in each.setting.names],
+            )
+            sources = self._work.candidates(exercise.file, names, files, all_names)
+        if not sources:
+            return self._words["no_file"].format(self._chosen.name if self._chosen else exercise.file)
+        if (main := sources[0]).defect:
+            return self._words["unreadable"].format(main.name)
+        for package in exercise.setting.packages:
+            if not find_spec(package):
+                return self._words["no_package"].format(package)
+        if main.name != exercise.file and not self._chosen:
+            _say(f"({main.name})", 2)
+        return self._solutions.setdefault(
+            main.name, Solution(self._backend, self._handout.limits, self._work, main)
+        )
+
+    def _problems(self, exercise: Exercise, solution: Solution) -> list[str]:
+        words, setting = self._words, exercise.setting
+        first_call = [steps[0].call for steps in exercise.examples[:1] if setting.uses_files]
+        try:
+            loaded = solution.run(setting, Job(first_call, exercise.seconds)).loaded
+        except Stopped as stop:
+            loaded = stop.loaded
+        for skipped in solution.skipped(setting):
+            self._note(solution, skipped.statement, words["too_slow"])
+        for error in (*loaded.errors, *loaded.broken.values()):
+            self._note(solution, error.spans[-1] if error.spans else Span("", 0), self._error(error))
+        if loaded.missing and set(setting.names) <= set(loaded.missing):
+            return [words["missing"].format(name) for name in setting.names] or [words["unloadable"]]
+        if not (exercise.forbid or exercise.require):
+            return []
+        inspected = solution.inspect(setting, loaded)
+        may_use = {*inspected.uses, *(["recursion"] if inspected.recursive else [])}
+        return [
+            *(words["forbidden"].format(word) for word in exercise.forbid if word in inspected.uses),
+            *(words["required"].format(word) for word in exercise.require if word not in may_use),
+        ]
+
+    def _example(self, exercise: Exercise, steps: list[Step], solution: Solution) -> bool:
+        words = self._words
+        for call, expected, any_value in steps:
+            label = call.code or repr(call.stdin or " ".join(call.argv))
+            try:
+                (actual,) = solution.run(exercise.setting, Job([call], exercise.seconds)).outcomes.each()
+            except Stopped as stop:
+                _say(f"x  {label}", 2)
+                _say(words["too_slow" if stop.reason in ("timeout", "input") else "died"], 5)
+                return False
+            if aspect := difference(expected, actual, exercise.rules._replace(value=not any_value)):
+                break
+        unsure = exercise.has_several_answers and aspect in ("value", "printed")
+        _say(f"{'?' if unsure else 'x' if aspect else 'ok':2} {label}", 2)
+        if aspect:
+            _say(f"{words['expected']:12}{self._text(expected, aspect)}", 5)
+            _say(f"{words['actual']:12}{self._text(actual, aspect)}", 5)
+        if unsure:
+            _say(words["several"], 5)
+        return unsure or not aspect
+
+    def _text(self, outcome: Outcome, aspect: Aspect) -> str:
+        if outcome.raised and aspect == "raised":
+            return self._error(outcome.raised)
+        printed = screen.required(outcome)
+        texts = {
+            "exit": self._words["exit_status"].format(outcome.exit_status),
+            "printed": printed,
+            "written": "".join(outcome.written.values()),
+            "arguments": show(outcome.arguments),
+        }
+        return texts.get(aspect, show(outcome.value) if outcome.value is not None else printed or "None")
+
+    def _error(self, raised: Raised) -> str:
+        return self._words["error"].format(f"{raised.name}: {raised.message}".removesuffix(": "))
+
+    def _note(self, solution: Solution, span: Span, what: str) -> None:
+        source = solution.submission.source_at(span.file)
+        cell, line, _ = (source and source.locate(span.line)) or (None, span.line, "")
+        where = self._words["cell"].format(cell, line) if cell else self._words["line"].format(line)
+        if (text := f"!  {span.file}, {where}: {what}") not in self._noted:
+            self._noted.add(text)
+            _say(text, 2)
+
+
+def _say(text: str, indent: int) -> None:
+    print(" " * indent + text.rstrip("\n").replace("\n", "\n" + " " * (indent + 12)))

@@ -1,0 +1,83 @@
+"""Makes the solution's files into modules, and lets them import each other."""
+
+import os
+import sys
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+from grader.runner import magics, plots
+from grader.runner.sources import SourceFile, execute, raise_syntax_errors
+from grader.runner.streams import Streams
+
+Namespace = dict[str, Any]
+
+
+class Modules:
+    """An import finder. Handed-in modules run from their decoded text, through `run_helper`."""
+
+    def __init__(self, files: dict[str, SourceFile], streams: Streams) -> None:
+        self._files = files
+        self._overwritten: set[str] = set()
+        self._magics = magics.Magics(self._run_file, self.read_from_disk, streams.mute)
+        self.run_helper: Callable[[SourceFile, Namespace], None] = run_plainly
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+
+    def open_folders(self, main: SourceFile) -> None:
+        """Its own folder and those above it come last, so that a handed-in `math.py` hides nothing."""
+        folder = os.path.dirname(main.filename)
+        os.chdir(folder)
+        for _ in main.path.split("/"):
+            if folder not in sys.path:
+                sys.path.append(folder)
+            folder = os.path.dirname(folder)
+
+    def create(self, name: str, file: SourceFile, prelude: ModuleType | None = None) -> ModuleType:
+        module = sys.modules[name] = prelude or ModuleType(name)
+        vars(module).update({"__name__": name, "__file__": file.filename, magics.HELPER: self._magics})
+        if "/" in file.path:
+            module.__package__ = file.path.split("/")[-2]  # This lets `from .hulp import f` work.
+        if file.is_notebook:
+            vars(sys.modules["builtins"]).update(display=plots.display, get_ipython=plots.StandIn)
+        return module
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path)
+        if spec and spec.origin in self._files and spec.origin not in self._overwritten:
+            spec.loader = self  # type: ignore[assignment]
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """An ordinary module will do."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)[magics.HELPER] = self._magics
+        self.run_helper(self._files[str(module.__file__)], vars(module))
+
+    def _run_file(self, path: str) -> Namespace:
+        filename = os.path.abspath(path)
+        namespace = {"__name__": "__main__", "__file__": filename, magics.HELPER: self._magics}
+        if filename in self._files and filename not in self._overwritten:
+            self.run_helper(self._files[filename], namespace)
+        else:
+            with open(filename, "rb") as file:
+                exec(compile(file.read(), filename, "exec"), namespace)
+        return namespace
+
+    def read_from_disk(self, path: str) -> None:
+        """For a file that has replaced a handed-in one."""
+        self._overwritten.add(os.path.abspath(path))
+        PathFinder.invalidate_caches()
+
+
+def run_plainly(file: SourceFile, namespace: Namespace) -> None:
+    for cell in file.cells:
+        execute(file.compile(*raise_syntax_errors(cell)), namespace)
+
+
+def import_name(file: SourceFile) -> str | None:
+    """The name under which a file beside it would import this one."""
+    stem, suffix = os.path.splitext(os.path.basename(file.path))
+    is_free = stem not in sys.stdlib_module_names and stem != "grader"
+    return stem if suffix == ".py" and is_free else None

@@ -1,0 +1,70 @@
+"""Source to top-level statements, such that a syntax error costs only the block that holds it."""
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grader.runner import magics
+from grader.runner.scanning import end_of_line
+
+# A line at the margin, together with the decorators that it starts with.
+_BLOCK_START = r"(?m)^(?:@.*+\n)*+(?!(?:else|elif|except|finally)\b)[^\s#)\]}]"
+_DEFINED_NAME = r"(?m)^[ \t]*+(?:def|class)\b\W*+(\w+)|^(\w++) *+(?:=|\(.*\) *:)"
+_SEARCHES_OF_THE_WHOLE_TEXT = 10  # this keeps the time linear where many brackets are never closed
+
+
+class BrokenBlock(NamedTuple):
+    error: SyntaxError
+    names: list[str]  # what it was meant to define
+
+
+def statements(text: str, first_line: int, filename: str) -> list[ast.stmt | BrokenBlock]:
+    whole = _parse(text, first_line, filename)
+    return list(_by_block(text, first_line, filename) if isinstance(whole, SyntaxError) else whole)
+
+
+def _by_block(text: str, line: int, filename: str) -> Iterator[ast.stmt | BrokenBlock]:
+    starts = sorted({0, *(found.start() for found in re.finditer(_BLOCK_START, text)), len(text)})
+    patience = _SEARCHES_OF_THE_WHOLE_TEXT * len(text)
+    start = 0
+    while start < len(text):
+        end = starts[bisect_left(starts, start + 1)]
+        parsed = _parse(text[start:end], line, filename)
+        if isinstance(parsed, SyntaxError) and patience > 0:
+            # A string or a bracket may go on at the margin, so the block may be longer than it looks.
+            further = _end_of_statement(text, start, starts)
+            patience -= further - start
+            longer = _parse(text[start:further], line, filename) if further > end else parsed
+            if not isinstance(longer, SyntaxError):
+                parsed, end = longer, further
+        if isinstance(parsed, SyntaxError):
+            names = re.findall(_DEFINED_NAME, text[start:end])
+            yield BrokenBlock(parsed, [function or variable for function, variable in names])
+        else:
+            yield from parsed
+        line += text.count("\n", start, end)
+        start = end
+
+
+def _end_of_statement(text: str, start: int, starts: list[int]) -> int:
+    end = end_of_line(text, start)
+    while starts[bisect_left(starts, end)] != end:
+        end = end_of_line(text, end)
+    return end
+
+
+def _parse(text: str, first_line: int, filename: str) -> list[ast.stmt] | SyntaxError:
+    try:
+        try:
+            tree = ast.parse(text)
+        except SyntaxError:
+            tree = ast.parse(magics.translate_lines(text))
+    except (RecursionError, MemoryError, ValueError):  # how the parser refuses extreme input
+        return SyntaxError("too complex to compile", (filename, first_line, 0, ""))
+    except SyntaxError as error:
+        error.filename, error.lineno = filename, (error.lineno or 1) + first_line - 1
+        error.msg = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + first_line - 1), error.msg)
+        return error
+    return (ast.increment_lineno(tree, first_line - 1) if first_line > 1 else tree).body

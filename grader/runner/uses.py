@@ -1,0 +1,190 @@
+"""Which builtins, methods, modules and constructs a solution uses, read without running it."""
+
+import ast
+import builtins
+import re
+import sys
+from collections.abc import Iterator
+
+from grader.runner import scopes, wire
+from grader.runner.cycles import certainly_recursive, possibly_recursive
+from grader.runner.scopes import Visit
+from grader.runner.sources import SourceFile
+from grader.runner.toplevel import TopLevel
+
+_CONSTRUCTS: dict[type, tuple[str, ...]] = {
+    ast.For: ("for", "loop"),
+    ast.While: ("while", "loop"),
+    ast.Lambda: ("lambda",),
+    ast.Try: ("try",),
+    ast.Global: ("global",),
+    ast.Break: ("break",),
+    ast.Continue: ("continue",),
+    ast.Slice: ("slice",),
+    **dict.fromkeys((ast.If, ast.IfExp, ast.Match), ("if",)),
+    **dict.fromkeys((ast.Yield, ast.YieldFrom), ("yield",)),
+    **dict.fromkeys(scopes.COMPREHENSIONS, ("comprehension", "loop")),
+}
+_BY_NAME = {"getattr", "eval", "exec", "__import__", "import_module", "methodcaller", "attrgetter"}
+
+
+def inspect(
+    main: SourceFile, files: dict[str, SourceFile], homes: dict[str, str], shadowed: list[str]
+) -> wire.Inspected:
+    """Looks at the names in `homes` and all that they refer to, or at the whole program if there are none.
+
+    `shadowed` are the builtins that a run found replaced. Any other counts as the builtin, whatever the
+    source assigns to it.
+    """
+    script = main if main.is_notebook or not homes else None
+    survey = _Survey(files, set(shadowed if homes else vars(builtins)), script)
+    for name, path in homes.items():
+        in_main = survey.top_level(main).binders(name)
+        survey.follow(main if in_main else files[path], name)
+    if not homes:
+        survey.reach(main, main.body)
+    survey.finish()
+    reached = [(file.path, statement) for file, statement in survey.reached]
+    for place in certainly_recursive(reached)[:1]:
+        survey.uses["recursion"] = place
+    first = next(iter(homes), "")
+    return wire.Inspected(survey.uses, possibly_recursive(reached), *survey.top_level(main).variables(first))
+
+
+class _Survey:
+    def __init__(self, files: dict[str, SourceFile], shadowed: set[str], script: SourceFile | None) -> None:
+        self._script = script  # the file that runs as `__main__`
+        self._files = files
+        self._shadowed = shadowed
+        self._top_levels: dict[SourceFile, TopLevel] = {}
+        self._pending: list[tuple[SourceFile, ast.stmt]] = []
+        self._followed: set[tuple[SourceFile, str]] = set()
+        self.reached: dict[tuple[SourceFile, ast.stmt], None] = {}
+        self.uses: dict[str, tuple[str, int]] = {}
+
+    def top_level(self, file: SourceFile) -> TopLevel:
+        if file not in self._top_levels:
+            self._top_levels[file] = TopLevel(file.body, file is not self._script)
+        return self._top_levels[file]
+
+    def reach(self, file: SourceFile, statements: list[ast.stmt]) -> None:
+        for statement in statements:
+            if (file, statement) not in self.reached:
+                self.reached[file, statement] = None
+                self._pending.append((file, statement))
+
+    def follow(self, file: SourceFile, name: str) -> None:
+        if (file, name) not in self._followed:
+            self._followed.add((file, name))
+            top = self.top_level(file)
+            for binder in top.binders(name) or top.binders("*"):
+                self.reach(file, [binder])
+                for word in self._imported(binder, name, None):
+                    self.uses.setdefault(word[:100], (file.path, binder.lineno))
+
+    def finish(self) -> None:
+        for file, statement in self._pending:  # The list grows on the way.
+            type_tests = _types_in_tests(statement)
+            for visit in scopes.walk(statement):
+                for word in self._words(visit, file, statement, visit.node in type_tests):
+                    self.uses.setdefault(word[:100], (file.path, getattr(visit.node, "lineno", 0)))
+
+    def _words(
+        self, visit: Visit, file: SourceFile, statement: ast.stmt, is_type_test: bool
+    ) -> Iterator[str]:
+        node, top = visit.node, self.top_level(file)
+        yield from _CONSTRUCTS.get(type(node), ())
+        if name := visit.global_read:
+            words = list(self._resolve(name, visit, file, statement))
+            yield from () if is_type_test else words
+        elif isinstance(node, scopes.COMPREHENSIONS) and any(loop.ifs for loop in node.generators):
+            yield "if"
+        elif isinstance(node, ast.Compare) and {ast.In, ast.NotIn} & set(map(type, node.ops)):
+            yield "in"
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and not is_type_test:
+            owner = node.value.id if isinstance(node.value, ast.Name) else ""
+            modules = top.modules_called(owner)
+            is_own = any(node.attr in each.methods for each in self._top_levels.values()) and not modules
+            if not (is_own or owner == "self" or any(map(self._helper, modules))):
+                yield node.attr
+            yield from (f"{module}.{node.attr}" for module in modules or [owner])
+        elif isinstance(node, ast.Import | ast.ImportFrom) and visit.is_deferred:
+            for name in scopes.bound(node):
+                yield from self._imported(node, name, None)
+        elif isinstance(node, ast.Call) and _last_name(node.func) in _BY_NAME:
+            for argument in node.args:
+                if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
+                    yield from re.findall(r"\w+", argument.value)
+
+    def _resolve(self, name: str, visit: Visit, file: SourceFile, statement: ast.stmt) -> Iterator[str]:
+        """A function sees a name as the whole file leaves it. Other code sees it as it is by then."""
+        top = self.top_level(file)
+        binders = top.binders(name, before=None if visit.is_deferred else statement)
+        if hasattr(builtins, name):
+            if not (name in self._shadowed and top.surely_binds(name, binders, statement)):
+                yield name
+                binders = [binder for binder in binders if name in self._shadowed]
+        elif not binders:
+            yield name
+            binders = top.binders("*")
+        self.reach(file, binders)
+        member = visit.parent.attr if isinstance(visit.parent, ast.Attribute) else None
+        for binder in binders:
+            yield from self._imported(binder, name, member)
+
+    def _imported(self, binder: ast.AST, name: str, member: str | None) -> Iterator[str]:
+        """What `name` stands for, if this statement imports it. A handed-in module is looked into."""
+        for node in () if isinstance(binder, scopes.DEFINITIONS) else ast.walk(binder):
+            if not isinstance(node, ast.Import | ast.ImportFrom):
+                continue
+            for alias in node.names:
+                if alias.name != "*" and name != (alias.asname or alias.name.partition(".")[0]):
+                    continue
+                last = name if alias.name == "*" else alias.name
+                path = f"{node.module or ''}.{last}".strip(".") if isinstance(node, ast.ImportFrom) else last
+                if helper := self._helper(path.rpartition(".")[0]):
+                    self.follow(helper, last)
+                elif (helper := self._helper(path)) and member and "." not in path:
+                    self.follow(helper, member)
+                elif helper:
+                    self.reach(helper, helper.body)
+                if not helper:
+                    yield from (path, *path.split("."))
+
+    def _helper(self, module: str) -> SourceFile | None:
+        if not module or module.partition(".")[0] in sys.stdlib_module_names:
+            return None
+        endings = tuple(f"/{module.replace('.', '/')}{rest}" for rest in (".py", "/__init__.py"))
+        return next((file for path, file in self._files.items() if f"/{path}".endswith(endings)), None)
+
+
+def _last_name(node: ast.expr) -> str:
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def _types_in_tests(statement: ast.stmt) -> set[ast.AST]:
+    """The names that only say which type a value is compared with."""
+    pending: list[ast.expr] = []
+    for node in ast.walk(statement):
+        match node:
+            case ast.Call(ast.Name("isinstance" | "issubclass"), [_, kinds]) | ast.MatchClass(kinds):
+                pending.append(kinds)
+            case ast.Compare(left, _, [right]) if _asks_type(left) or _asks_type(right):
+                pending += [left, right]
+    found: set[ast.AST] = set()
+    while pending:
+        match kinds := pending.pop():
+            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+                pending += items
+            case ast.BinOp(left, ast.BitOr(), right):
+                pending += [left, right]
+            case ast.Attribute(owner):
+                found.add(kinds)
+                pending.append(owner)
+            case ast.Name():
+                found.add(kinds)
+    return found
+
+
+def _asks_type(node: ast.expr) -> bool:
+    return _last_name(node.func) == "type" if isinstance(node, ast.Call) else _last_name(node) == "__class__"

@@ -1,0 +1,115 @@
+"""What the runner and its driver agree on. Requests are marshalled plain data, and replies are JSON lines."""
+
+import ast
+import marshal
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from grader.outcome.model import Call, Outcomes, Raised
+
+# The slots of the runner's progress, in memory that the back end can read and that outlives the process.
+STEP = 0  # the position of the call or, while loading, a count of the statements
+STATEMENT_FILE, STATEMENT_LINE = 1, 2  # the top-level statement that is being loaded
+FILE, LINE = 3, 4  # where it was stopped
+REASON = 5  # why the runner gave up, if it did
+PROGRESS_BYTES = 6 * 8
+OUT_OF_MEMORY, OUT_OF_INPUT = 1, 2
+READING = -1  # the step while the source is being parsed
+
+LAID_OUT = 946_684_800  # the time of every file in a new folder, so that any write shows
+WHOLE_PROGRAM = "__main__"  # stands for a program among the names that a solution lacks
+
+Cells = Sequence[tuple[int, str]]  # first line and text; a .py file is one cell
+_CHUNK_SIZE = 200_000
+_MARSHAL_VERSION = 2  # every Python reads it, and it never lets two calls share an object
+
+
+class Ready(NamedTuple):
+    """Sent before any of the solution has run, so this reply can be trusted."""
+
+    self_contained: bool = False
+    prelude_fault: str = ""
+    sandbox_fault: str = ""
+
+
+class Loaded(NamedTuple):
+    missing: tuple[str, ...] = ()
+    broken: dict[str, Raised] = {}  # for each name whose definition failed
+    errors: tuple[Raised, ...] = ()  # of top-level statements
+    functions: tuple[str, ...] = ()  # all that the solution defines
+    shadowed: tuple[str, ...] = ()  # the builtins that it has replaced
+    forgave: bool = False  # it may have done better without our help
+
+
+class Answered(NamedTuple):
+    outcomes: Outcomes
+    seconds: float
+    recursed: tuple[str, int] | None = None  # the file and line of a function that called itself
+
+
+class Inspected(NamedTuple):
+    uses: dict[str, tuple[str, int]]  # a builtin, method, module or construct, and a file and line with it
+    recursive: list[tuple[str, int]]  # the functions that may turn out to call themselves
+    globals: dict[str, list[int]]  # each top-level variable that the function reads, and where it is set
+    origins: dict[str, list[str]]  # the top-level variables that each of those was computed from
+    unused: list[str]  # parameters
+
+
+def pack_calls(calls: Sequence[Call], names: Sequence[str]) -> list[bytes]:
+    """In chunks, so that a large test does not fill the solution's memory."""
+    chunks: list[list[tuple[Any, ...]]] = []
+    size = _CHUNK_SIZE
+    for call in calls:
+        if size >= _CHUNK_SIZE:
+            chunks.append([])
+            size = 0
+        size += call.size
+        code, arguments = _as_data(call, names)
+        chunks[-1].append(
+            (
+                code,
+                arguments,
+                call.stdin,
+                call.argv,
+                call.watch_arguments,
+                call.value_limit,
+                call.screen_limit,
+            )
+        )
+    return [marshal.dumps(chunk, _MARSHAL_VERSION) for chunk in chunks]
+
+
+def _as_data(call: Call, names: Sequence[str]) -> tuple[str, list[Any] | None]:
+    """A plain call becomes a name and its arguments, which load far faster than code compiles."""
+    match ast.parse(call.code).body:
+        case [ast.Expr(ast.Call(ast.Name(name), arguments, []))] if name in names:
+            with suppress(ValueError, TypeError):
+                return name, [ast.literal_eval(argument) for argument in arguments]
+    return call.code, None
+
+
+def pack(message: Any) -> bytes:
+    data = marshal.dumps(message, _MARSHAL_VERSION)
+    return len(data).to_bytes(8) + data
+
+
+def receive(descriptor: int) -> Any:
+    """The next packed message. Never for bytes from a solution's process: marshal trusts its input."""
+    return marshal.loads(_read(descriptor, int.from_bytes(_read(descriptor, 8))))
+
+
+def write(descriptor: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+
+
+def _read(descriptor: int, size: int) -> bytearray:
+    data = bytearray()
+    while len(data) < size:
+        if not (chunk := os.read(descriptor, min(size - len(data), 1 << 18))):
+            raise EOFError
+        data += chunk
+    return data

@@ -1,0 +1,61 @@
+"""The back end as the rest of the grader sees it."""
+
+import os
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Self
+
+from grader.errors import SandboxError
+from grader.sandbox.linux.server import WHAT_TO_DO, Server
+
+if TYPE_CHECKING:
+    from grader.sandbox.backend import Process, RunLimits
+
+
+class Sandbox:
+    """One server for each set of allowed packages. The plain one starts now, while the caller goes on."""
+
+    def __init__(self, confined: bool = True) -> None:
+        if os.name != "posix":
+            raise SandboxError("grader does not run on Windows itself. Run it inside WSL2 (see the README).")
+        if confined and sys.platform != "linux":
+            raise SandboxError(f"the sandbox needs Linux. {WHAT_TO_DO}")
+        self.confined = confined
+        self._servers: dict[tuple[str, ...], Server] = {(): Server(confined, ())}
+        self._child: Process | None = None
+
+    def start(
+        self, limits: "RunLimits", packages: tuple[str, ...], files: dict[str, bytes], largest_input: int
+    ) -> "Process":
+        from grader.sandbox.linux.process import Child
+
+        self._close_child()
+        self._child = Child(self._server(packages), limits, files, largest_input)
+        return self._child
+
+    def verify(self) -> None:
+        """Raises SandboxError now if this machine has no sandbox."""
+        self._server(()).folder()
+
+    def close(self) -> None:
+        """It starts again on its next use."""
+        with suppress(SandboxError):  # The server may be gone already.
+            self._close_child()
+        while self._servers:
+            self._servers.popitem()[1].close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _server(self, packages: tuple[str, ...]) -> Server:
+        if packages not in self._servers:
+            self._servers[packages] = Server(self.confined, packages)
+        return self._servers[packages]
+
+    def _close_child(self) -> None:
+        if self._child:
+            child, self._child = self._child, None
+            child.close()

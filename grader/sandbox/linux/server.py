@@ -1,0 +1,131 @@
+"""The parent's handle on a server."""
+
+import os
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any
+
+import grader
+from grader import cache
+from grader.errors import SandboxError
+from grader.runner import wire
+from grader.sandbox.folder import Folder
+
+_START = (
+    "import sys; sys.path.append(sys.argv[1]); from grader.sandbox.linux.inside import server; "
+    "sys.path.pop(); server.serve(sys.argv[2])"
+)
+# The server clears these before it forks. NumPy gets one thread, because a fork keeps only one. With one
+# arena, a thread does not set aside 64 MB of the memory limit.
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",
+}
+WHAT_TO_DO = (
+    "Grade on Linux 5.13 or later with Landlock and libseccomp: on Windows inside WSL2, on macOS in a stock "
+    "Python container (see the README). For code you trust, such as your own, there is --no-sandbox."
+)
+
+
+class Server:
+    """Has one child at a time: `fork` and `reap` alternate."""
+
+    def __init__(self, confined: bool, packages: tuple[str, ...]) -> None:
+        setup = {
+            "seccomp_filter": cache.remember(cache.key("seccomp", os.uname().machine), _filter)
+            if confined
+            else None,
+            "packages": list(packages),
+            "package_paths": _package_paths(packages),
+        }
+        self.confined = confined
+        self._folder: Folder | None = None
+        self._control, theirs = socket.socketpair()
+        temporary = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
+        loader = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
+        with theirs:
+            self._process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-S",
+                    "-s",
+                    "-P",
+                    "-c",
+                    _START,
+                    os.path.dirname(grader.__path__[0]),
+                    temporary,
+                ],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                env=_ENVIRONMENT | loader,
+                start_new_session=True,
+            )
+        self._control.sendall(wire.pack(setup))
+
+    def folder(self) -> Folder:
+        """Where its children run. This waits until the server is ready."""
+        if not self._folder:
+            greeting = self._receive()
+            if "no_room" in greeting:
+                raise SandboxError(f"cannot write to the temporary folder {greeting['no_room']}")
+            if "fault" in greeting:
+                raise SandboxError(f"the sandbox cannot start: {greeting['fault']}. {WHAT_TO_DO}")
+            self._folder = Folder(greeting["root"])
+        return self._folder
+
+    def fork(self) -> tuple[int, socket.socket]:
+        """A new child's process id and channel."""
+        ours, theirs = socket.socketpair()
+        with theirs, suppress(ConnectionError):
+            socket.send_fds(self._control, [b"f"], [theirs.fileno()])
+        try:
+            return self._receive(), ours
+        except SandboxError:
+            ours.close()
+            raise
+
+    def step(self) -> int:
+        """The step that the child says it has reached."""
+        return int(self._ask(b"s"))
+
+    def reap(self) -> tuple[int, list[int], str]:
+        """Kills the child. Gives its exit status, its progress, and what it left on the screen."""
+        status, progress, printed = self._ask(b"r")
+        return status, progress, printed
+
+    def close(self) -> None:
+        self._control.close()
+        self._process.wait()
+
+    def _ask(self, request: bytes) -> Any:
+        with suppress(ConnectionError):
+            self._control.sendall(request)
+        return self._receive()
+
+    def _receive(self) -> Any:
+        try:
+            return wire.receive(self._control.fileno())
+        except (EOFError, ConnectionError):
+            raise SandboxError("the sandbox's server stopped unexpectedly") from None
+
+
+def _filter() -> bytes:
+    from grader.sandbox.linux.syscalls import compile_filter
+
+    try:
+        return compile_filter()
+    except (OSError, RuntimeError) as error:  # pyseccomp raises the latter without libseccomp
+        raise SandboxError(f"the sandbox cannot start: {error}. {WHAT_TO_DO}") from None
+
+
+def _package_paths(packages: tuple[str, ...]) -> list[str]:
+    if not packages:
+        return []
+    from grader.sandbox.linux.packages import locate
+
+    return locate(packages)

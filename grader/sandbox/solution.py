@@ -1,0 +1,315 @@
+"""Runs one solution as often as needed, each time as a new interpreter would.
+
+A *run* loads the solution and makes some calls, or runs a program once. Every run gets a process of its own,
+unless the runner has proved the solution self-contained. Even then, a process that has seen a hidden input
+never gives a run that may be shown.
+"""
+
+import posixpath
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, Self
+
+from grader.errors import SandboxError
+from grader.outcome.model import Call, Outcomes, Span
+from grader.runner import wire
+from grader.runner.wire import Answered, Inspected, Loaded, Ready
+from grader.sandbox.backend import Backend, Budget, Ended, Process, Reason, Reply, RunLimits
+from grader.submission.model import Source, Submission
+
+_START_UP_SECONDS = 0.05
+_FULL_WAITS = 3  # After this many statements were too slow, the others get only a moment.
+_A_MOMENT = 0.1
+_SKIPS_BEFORE_DEFINITIONS_ONLY, _MAX_SKIPS = 20, 25
+# The most that an honest runner sends, with a margin.
+_BYTES_PER_ITEM, _BYTES_PER_CHARACTER, _BYTES_PER_CALL = 64, 16, 16 << 10
+
+
+class Setting(NamedTuple):
+    """What an exercise puts around a solution."""
+
+    kind: Literal["functions", "program"]
+    names: tuple[str, ...] = ()  # the functions and classes to define
+    prelude: str = ""
+    packages: tuple[str, ...] = ()
+    uses_files: bool = False  # Each call then needs a fresh folder, and so a run of its own.
+    seed: int = 0
+
+
+class Job(NamedTuple):
+    """Calls to make."""
+
+    calls: Sequence[Call]
+    seconds: float
+    packed: list[bytes] | None = None  # the same calls, if `wire.pack_calls` was done beforehand
+    hidden: bool = False
+    seconds_a_call: float = float("inf")
+    detail: bool = False  # An exception comes with its traceback and variables.
+    strict: bool = False  # See `runner/loading.py`.
+    skip: tuple[Span, ...] = ()  # top-level statements to leave out
+    suspects: tuple[tuple[str, int], ...] = ()  # See `runner/recursion.py`.
+
+
+class Done(NamedTuple):
+    loaded: Loaded
+    outcomes: Outcomes  # There are none if the solution lacks every name.
+    seconds: float = 0  # the runner's own word, so of use for trusted code only
+    recursed: tuple[str, int] | None = None
+
+
+class Skipped(NamedTuple):
+    """A top-level statement that did not finish."""
+
+    reason: Reason
+    statement: Span
+
+
+class Stopped(Exception):
+    """The call at `position` did not finish. `span` is where it was."""
+
+    def __init__(self, reason: Reason, position: int, span: Span, printed: str, loaded: Loaded) -> None:
+        self.reason, self.position, self.span, self.printed, self.loaded = (
+            reason,
+            position,
+            span,
+            printed,
+            loaded,
+        )
+
+
+class Unloadable(Exception):
+    """The solution cannot be loaded, whichever statements are left out."""
+
+
+class PreludeError(SandboxError):
+    """The exercise's own code failed, before the solution had its turn."""
+
+
+class _Host:
+    """A process, and what decides whether it can take another run."""
+
+    def __init__(
+        self, process: Process, surroundings: object, files: object, is_self_contained: bool
+    ) -> None:
+        self.process = process
+        self._surroundings = surroundings
+        self._files = files
+        self.is_self_contained = is_self_contained
+        self.has_run = self.saw_hidden = False
+
+    def can_take(self, surroundings: object, files: object, hidden: bool) -> bool:
+        if (
+            not self.process.is_alive
+            or surroundings != self._surroundings
+            or (self.saw_hidden and not hidden)
+        ):
+            return False
+        return self.is_self_contained or (not self.has_run and files == self._files)
+
+
+class Solution:
+    """`main` is the file to load. The rest of the submission lies around it."""
+
+    def __init__(self, backend: Backend, limits: RunLimits, submission: Submission, main: Source) -> None:
+        self._backend = backend
+        self._limits = limits
+        self.submission = submission
+        self.main = main
+        self._sources = [
+            main,
+            *(other for other in submission.sources if other is not main and not other.defect),
+        ]
+        self._skipped: dict[tuple[str, tuple[str, ...]], list[Skipped]] = {}  # by prelude and packages
+        self._host: _Host | None = None
+        self._load_seconds = self._call_seconds = 0.0  # of the current job
+
+    @classmethod
+    def of_text(cls, backend: Backend, limits: RunLimits, text: str) -> Self:
+        submission = Submission.of_text(text)
+        return cls(backend, limits, submission, submission.sources[0])
+
+    def skipped(self, setting: Setting) -> list[Skipped]:
+        """These are remembered, so that each costs its time only once."""
+        return self._skipped.setdefault((setting.prelude, setting.packages), [])
+
+    def run(self, setting: Setting, job: Job) -> Done:
+        """Raises Stopped or Unloadable."""
+        self._load_seconds = self._call_seconds = 0
+        # Where a statement was cut off could spell out a hidden input, so that is forgotten afterwards.
+        skipped = list(self.skipped(setting)) if job.hidden else self.skipped(setting)
+        if len(job.calls) > 1 and self._needs_a_run_each(setting, job):
+            return self._run_each(setting, job, skipped)
+        return self._run_once(setting, job, skipped)
+
+    def writes_files(self, setting: Setting, job: Job) -> bool:
+        """Whether any of these calls leaves a file behind. Functions are tried in one run, for speed."""
+        if not job.calls or self._start(setting, job).is_self_contained:
+            return False
+        try:
+            if setting.kind == "program":
+                outcomes = self.run(setting._replace(uses_files=True), job).outcomes
+            else:
+                outcomes = self._run_once(setting._replace(uses_files=True), job, []).outcomes
+        except Stopped as stop:
+            return stop.reason == "scratch"
+        return any(outcome.written for outcome in outcomes.eventful.values())
+
+    def inspect(self, setting: Setting, loaded: Loaded) -> Inspected:
+        """Read by a process that runs none of the solution, so the answer cannot be forged."""
+        self.close()
+        arguments = {"homes": self._homes(setting), "shadowed": list(loaded.shadowed)}
+        try:
+            return self._ask(self._start(setting, Job([], 0)).process, "inspect", arguments, Inspected)
+        except Ended:
+            raise Unloadable from None
+
+    def close(self) -> None:
+        if self._host:
+            host, self._host = self._host, None
+            host.process.close()
+
+    def _needs_a_run_each(self, setting: Setting, job: Job) -> bool:
+        if setting.kind == "functions":
+            return setting.uses_files
+        return not self._start(setting, job).is_self_contained
+
+    def _run_each(self, setting: Setting, job: Job, skipped: list[Skipped]) -> Done:
+        runs: list[Done] = []
+        for position, call in enumerate(job.calls):
+            seconds = job.seconds - self._call_seconds
+            try:
+                done = self._run_once(
+                    setting, job._replace(calls=[call], packed=None, seconds=seconds), skipped
+                )
+            except Stopped as stop:
+                stop.position = position
+                raise
+            if not done.outcomes.values:
+                return done
+            runs.append(done)
+        return Done(
+            runs[0].loaded,
+            Outcomes.of([done.outcomes.at(0) for done in runs]),
+            sum(done.seconds for done in runs),
+            next((done.recursed for done in runs if done.recursed), None),
+        )
+
+    def _run_once(self, setting: Setting, job: Job, skipped: list[Skipped]) -> Done:
+        host, loaded = self._load(setting, job, skipped)
+        try:
+            if not job.calls or (loaded.missing and set(setting.names) <= set(loaded.missing)):
+                return Done(loaded, Outcomes([], {}))
+            arguments = {
+                "chunks": job.packed or wire.pack_calls(job.calls, setting.names),
+                "detail": job.detail,
+                "keep_files": setting.uses_files and not host.is_self_contained,
+            }
+            answered = host.process.ask("call", arguments, Answered, _budget(setting, job))
+        except Ended as end:
+            position = min(max(end.progress[wire.STEP], 0), len(job.calls) - 1)
+            raise Stopped(
+                end.reason, position, self._span(end, wire.FILE, wire.LINE), end.printed, loaded
+            ) from None
+        finally:
+            self._call_seconds += host.process.seconds_used
+            if not host.is_self_contained:
+                self.close()
+        outcomes = answered.outcomes
+        if len(outcomes.values) != len(job.calls) or not outcomes.eventful.keys() <= set(
+            range(len(job.calls))
+        ):
+            self.close()
+            raise Stopped("died", 0, Span("", 0), "", loaded)
+        return Done(loaded, *answered)
+
+    def _load(self, setting: Setting, job: Job, skipped: list[Skipped]) -> tuple[_Host, Loaded]:
+        """Starts again without each statement that does not finish."""
+        limit = self._limits.load_seconds
+        while len(skipped) < _MAX_SKIPS and all(each.statement.line for each in skipped):
+            host = self._start(setting, job)
+            host.has_run = True
+            waits = sum(each.reason == "timeout" for each in skipped)
+            is_patient = waits < _FULL_WAITS and self._load_seconds < (_FULL_WAITS + 1) * limit
+            arguments = {
+                "homes": self._homes(setting),
+                "argv": list(job.calls[0].argv) if job.calls else [],
+                "suspects": list(job.suspects),
+                "skip": [span[:2] for span in (*job.skip, *(each.statement for each in skipped))],
+                "definitions_only": len(skipped) >= _SKIPS_BEFORE_DEFINITIONS_ONLY,
+                "strict": job.strict,
+            }
+            budget = Budget(_FULL_WAITS * limit, limit if is_patient else min(limit, _A_MOMENT))
+            try:
+                return host, host.process.ask("load", arguments, Loaded, budget)
+            except Ended as end:
+                skipped.append(Skipped(end.reason, self._span(end, wire.STATEMENT_FILE, wire.STATEMENT_LINE)))
+            finally:
+                self._load_seconds += host.process.seconds_used
+        raise Unloadable
+
+    def _start(self, setting: Setting, job: Job) -> _Host:
+        """A process that is ready to load the solution."""
+        given = job.calls[0].files if job.calls else ()
+        largest_input = max((len(call.stdin) for call in job.calls), default=0) >> 18 << 20
+        surroundings = setting.prelude, setting.packages, setting.seed, largest_input
+        if not (self._host and self._host.can_take(surroundings, given, job.hidden)):
+            self.close()
+            folder = posixpath.dirname(self.main.path)
+            files = {posixpath.join(folder, name): text.encode() for name, text in given}
+            process = self._backend.start(
+                self._limits, setting.packages, _overlay(self.submission.files, files), largest_input
+            )
+            self._host = _Host(
+                process, surroundings, given, self._start_runner(process, setting, list(files))
+            )
+        self._host.saw_hidden |= job.hidden
+        return self._host
+
+    def _start_runner(self, process: Process, setting: Setting, given: list[str]) -> bool:
+        """Gives whether the solution is self-contained."""
+        arguments = {
+            "folder": process.folder,
+            "sources": [(source.path, source.cells, source.is_notebook) for source in self._sources],
+            "given": given,
+            "prelude": setting.prelude,
+            "seed": setting.seed,
+            "threads": self._limits.threads,
+            "depth": self._limits.value_depth,
+        }
+        try:
+            ready = self._ask(process, "start", arguments, Ready)
+        except Ended as end:
+            if end.progress[wire.STEP] == wire.READING:
+                raise Unloadable from None
+            raise PreludeError(f"the prelude did not finish ({end.reason})") from None
+        if ready.sandbox_fault:
+            raise SandboxError(f"the sandbox cannot confine a process: {ready.sandbox_fault}")
+        if ready.prelude_fault:
+            raise PreludeError(f"the prelude raised {ready.prelude_fault}")
+        return ready.self_contained
+
+    def _ask(self, process: Process, request: str, arguments: dict[str, Any], reply: type[Reply]) -> Reply:
+        return process.ask(request, arguments, reply, Budget(self._limits.author_seconds))
+
+    def _homes(self, setting: Setting) -> dict[str, str]:
+        return {name: self.submission.home_of(name, self.main).path for name in setting.names}
+
+    def _span(self, end: Ended, file_slot: int, line_slot: int) -> Span:
+        number = end.progress[file_slot]
+        source = self._sources[number] if 0 <= number < len(self._sources) else self.main
+        return Span(source.path, end.progress[line_slot])
+
+
+def _budget(setting: Setting, job: Job) -> Budget:
+    items = sum(call.value_limit for call in job.calls)
+    characters = sum(call.screen_limit for call in job.calls) * (100 if setting.uses_files else 1)
+    size = items * _BYTES_PER_ITEM + characters * _BYTES_PER_CHARACTER + len(job.calls) * _BYTES_PER_CALL
+    start_up = _START_UP_SECONDS if setting.kind == "program" else 0
+    return Budget(job.seconds, job.seconds_a_call, start_up, len(job.calls) - 1, size + (4 << 20))
+
+
+def _overlay(handed_in: dict[str, bytes], given: dict[str, bytes]) -> dict[str, bytes]:
+    """The case's files win, also over a handed-in folder of the same name."""
+    if not given:
+        return handed_in
+    folders = tuple(f"{path}/" for path in given)
+    return {path: data for path, data in handed_in.items() if not path.startswith(folders)} | given

@@ -19,6 +19,7 @@ from grader.classroom.archive import Archive, Unreadable
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.hand_ins import Download, HandIn, sort_out
 from grader.classroom.overview import Entrant, Overview
+from grader.classroom.recognise import recognise
 from grader.classroom.sheet import for_excel
 from grader.classroom.summary import Change, Summary
 from grader.classroom.workers import Job, default_workers, grade_all
@@ -132,7 +133,9 @@ def _read_download(options: Options, limit: int) -> Download:
     try:
         with closing(Archive(options.source)) as archive:
             entries = archive.entries(limit, without=options.output.resolve())
-            download = sort_out(archive, entries, options.source.name, deadline)
+            paths = [entry.path for entry in entries if not entry.objection]
+            layout = recognise(paths, options.source.name, "Canvas" if options.gradebook else None).layout
+            download = sort_out(archive, entries, layout, options.source.name, deadline)
     except Unreadable as error:
         raise InputError(f"cannot read {options.source}: {error}") from None
     if not download.hand_ins:

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from grader import files
 from grader.classroom.archive import Archive, Entry, Unreadable
-from grader.classroom.layouts import PARSERS, Layout, Slot, recognise
+from grader.classroom.layouts import PARSERS, Layout, Slot
 from grader.judge.result import Student
 
 
@@ -31,6 +31,13 @@ class HandIn(Struct):
     files: list[tuple[str, Entry]]  # by the names that the student gave them
     remarks: list[Remark]
     feedback_folder: str  # in the LMS's feedback zip
+    online_text: Entry | None = None
+    id_uncertain: bool = False  # so a gradebook must confirm the name too
+
+    @property
+    def paths(self) -> list[str]:
+        entries = [entry for _, entry in self.files] + ([self.online_text] if self.online_text else [])
+        return [entry.path for entry in entries]
 
 
 class Download(NamedTuple):
@@ -42,10 +49,11 @@ class Download(NamedTuple):
 _Attempt = list[tuple[Slot, Entry]]
 
 
-def sort_out(archive: Archive, entries: list[Entry], zip_name: str, deadline: datetime | None) -> Download:
+def sort_out(
+    archive: Archive, entries: list[Entry], layout: Layout, zip_name: str, deadline: datetime | None
+) -> Download:
     unused = [Unused(entry.path, entry.objection) for entry in entries if entry.objection]
     entries = [entry for entry in entries if not entry.objection]
-    layout = recognise([entry.path for entry in entries], zip_name)
     wrapper = _wrapper(entries) if archive.is_zip and layout == "plain" else ""
     slotted = []
     for entry in entries:
@@ -55,12 +63,12 @@ def sort_out(archive: Archive, entries: list[Entry], zip_name: str, deadline: da
             unused.append(Unused(entry.path, "no-student"))
     if layout == "Blackboard":
         slotted = _without_title(slotted, zip_name)
-    if layout == "plain":
-        slotted = _kept_apart(slotted, wrapper)
 
-    attempts: dict[str, dict[str, _Attempt]] = {}
+    # Files go together only if both the id and the owner agree. `noor.py` and `noor.ipynb` may be two people.
+    attempts: dict[tuple[str, str], dict[str, _Attempt]] = {}
     for slot, entry in slotted:
-        attempts.setdefault(slot.id, {}).setdefault(slot.attempt, []).append((slot, entry))
+        owner = entry.path.removeprefix(wrapper).partition("/")[0] if layout == "plain" else slot.name
+        attempts.setdefault((slot.id, owner), {}).setdefault(slot.attempt, []).append((slot, entry))
     hand_ins = []
     for own in attempts.values():
         chosen, remarks = _choose(list(own.values()), deadline, timed=layout in ("Brightspace", "Blackboard"))
@@ -69,12 +77,49 @@ def sort_out(archive: Archive, entries: list[Entry], zip_name: str, deadline: da
         ]
         if layout == "Blackboard":
             chosen = _with_side_file(archive, chosen)
-        slot = chosen[0][0]
-        feedback = slot.attempt if layout in ("Moodle", "Brightspace") else ""
-        named = [(slot.file, entry) for slot, entry in chosen if slot.file]
-        hand_ins.append(HandIn(Student(slot.id, slot.name or slot.id), named, remarks, feedback))
-    hand_ins.sort(key=lambda hand_in: (hand_in.student.name.casefold(), hand_in.student.id))
+        hand_ins.append(_hand_in(chosen, remarks, layout))
+    _tell_apart(hand_ins, [owner for _, owner in attempts], layout)
+    hand_ins.sort(key=lambda hand_in: alphabetically(hand_in.student))
     return Download(layout, hand_ins, unused)
+
+
+def alphabetically(student: Student) -> tuple[str, str]:
+    return student.name.casefold(), student.id
+
+
+def _hand_in(attempt: _Attempt, remarks: list[Remark], layout: Layout) -> HandIn:
+    first = attempt[0][0]
+    feedback_folder = first.attempt if layout in ("Moodle", "Brightspace") else ""
+    hand_in = HandIn(Student(first.id, first.name or first.id), [], remarks, feedback_folder)
+    hand_in.id_uncertain = first.anonymous or all(slot.id_uncertain for slot, _ in attempt)
+    for slot, entry in attempt:
+        if slot.online_text and not hand_in.online_text:
+            hand_in.online_text = entry
+        elif slot.file:
+            hand_in.files.append((slot.file, entry))
+    return hand_in
+
+
+def _tell_apart(hand_ins: list[HandIn], owners: list[str], layout: Layout) -> None:
+    """Gives hand-ins that share an id each their own."""
+    uses = Counter(hand_in.student.id for hand_in in hand_ins)
+    taken = {id for id, count in uses.items() if count == 1}
+    for hand_in, owner in zip(hand_ins, owners, strict=True):
+        student = hand_in.student
+        if uses[student.id] == 1:
+            continue
+        if layout == "plain":
+            label = name = owner
+        else:
+            label, name = f"{student.id} {student.name}", student.name
+            hand_in.remarks.append(Remark("same-id", student.id))
+            hand_in.feedback_folder = ""  # The LMS would deliver it by that id.
+        id, number = label, 1
+        while id in taken:
+            number += 1
+            id = f"{label} ({number})"
+        taken.add(id)
+        hand_in.student = Student(id, name)
 
 
 def _choose(
@@ -99,15 +144,6 @@ def _choose(
 def _wrapper(entries: list[Entry]) -> str:
     """Zipping a class's folder puts that folder around everything."""
     return "".join(commonprefix([entry.path for entry in entries]).rpartition("/")[:2])
-
-
-def _kept_apart(slotted: _Attempt, wrapper: str) -> _Attempt:
-    """`noor.py` and `noor.ipynb` may be two students."""
-    owners = {entry: entry.path.removeprefix(wrapper).partition("/")[0] for _, entry in slotted}
-    uses = Counter(id for id, _ in {(slot.id, owners[entry]) for slot, entry in slotted})
-    return [
-        (slot._replace(id=owners[e], name=owners[e]) if uses[slot.id] > 1 else slot, e) for slot, e in slotted
-    ]
 
 
 def _without_title(slotted: _Attempt, zip_name: str) -> _Attempt:

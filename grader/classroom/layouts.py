@@ -19,36 +19,51 @@ class Slot(NamedTuple):
     attempt: str = ""  # also the prefix of a feedback file, where the LMS takes those
     time: datetime | None = None
     late: bool = False
+    online_text: bool = False  # typed into Moodle's editor
+    anonymous: bool = False  # in Canvas, where the id is then no user's
+    file_number: str = ""  # Canvas's attachment id
+    id_uncertain: bool = False  # another number in the file name could be the id
 
 
 def _moodle(path: str) -> Slot | None:
     found = re.fullmatch(
-        _WRAPPER + r"([^/]*?)(?:_(\d+))?_assignsubmission_(?:file|onlinetext)(?:_?/|_)(.+)", path, re.S
+        _WRAPPER + r"([^/]*?)(?:_(\d+))?_assignsubmission_(file|onlinetext)(?:_?/|_)(.+)", path, re.S
     )
     if not found:
         return None
-    name, id, file = found.groups()
+    name, id, plugin, file = found.groups()
     # The trailing underscore suits old and new versions, and the name must have none.
-    return Slot(id or name, name, file, f"{name.replace('_', ' ')}_{id}_assignsubmission_file_" if id else "")
+    folder = f"{name.replace('_', ' ')}_{id}_assignsubmission_file_" if id else ""
+    online_text = plugin == "onlinetext" and file == "onlinetext.html"
+    return Slot(id or name, name, file, folder, online_text=online_text)
 
 
 def _canvas(path: str) -> Slot | None:
-    # A group's name may end in a small number, as in `groep_2_5518_90823_main.py`.
-    name = r"\w*?(?:_\d\d?(?=_\d{3,}_(?:\d{3,}_|(?:text|link)\.html$)))?"
-    anonymous = r"(?:(late)_)?anon_(\w+?)_\d+_([^/]+)"
-    pattern = rf"{anonymous}|({name})(?:_(late))?_(\d+)_(?:\d+_([^/]+)|((?:text|link)\.html))"
-    if not (found := re.fullmatch(rf"(?:[^/]+/)?(?:{pattern})", path, re.I)):
+    if path.count("/") > 1:
         return None
-    if found[2]:
-        return Slot(found[2], f"anon {found[2]}", found[3], late=bool(found[1]))
-    return Slot(found[6], found[4], found[7] or found[8], late=bool(found[5]))
+    base = path.rpartition("/")[2]
+    if found := re.fullmatch(r"(?:(late)_)?anon_([a-z\d]+)_(\d+)_(.+)", base, re.I):
+        late, id, file_number, file = found.groups()
+        return Slot(id, f"anon {id}", file, late=bool(late), anonymous=True, file_number=file_number)
+    # A group's name may end in small numbers, as in `groep_2_5518_90823_main.py`, so long ones go first.
+    for number in (r"[1-9]\d{2,}", r"(?:0|[1-9]\d*)"):
+        pattern = rf"(\w*?)(?:_(late))?_({number})_(?:({number})_(.+)|((?:text|link)\.html))"
+        if found := re.fullmatch(pattern, base, re.I):
+            name, late, id, file_number, file, page = found.groups(default="")
+            uncertain = bool(re.search(r"_\d+$", name) or re.match(r"\d+_", file))
+            return Slot(
+                id, name, file or page, late=bool(late), file_number=file_number, id_uncertain=uncertain
+            )
+    return None
 
 
 def _brightspace(path: str) -> Slot | None:
-    date = r"(?:\w+\.? \d{1,2}|\d{1,2} \w+\.?),? \d{4}[^/]*?|[^/]*?\d{4}[^/]*?"
-    if not (
-        found := re.fullmatch(_WRAPPER + rf"((\d+)-\d+ - ([^/]+?) ?- ({date}))(?:/| - )(.+)", path, re.S)
-    ):
+    # A name may hold ` - ` too, so a date in a known form is looked for first.
+    for date in (r"(?:\w+\.? \d{1,2}|\d{1,2} \w+\.?),? \d{4}[^/]*?", r"[^/]*?\d{4}[^/]*?"):
+        pattern = _WRAPPER + rf"((\d+)-\d+ - ([^/]+?) ?- ({date}))(?:/| - )(.+)"
+        if found := re.fullmatch(pattern, path, re.S):
+            break
+    if not found:
         return None
     name = found[3]
     if re.search("[─-╿]", name):  # UTF-8 that Brightspace misread
@@ -80,19 +95,6 @@ PARSERS: dict[Layout, Callable[[str], Slot | None]] = {
     "Canvas": _canvas,
     "plain": _plain,
 }
-
-
-def recognise(paths: list[str], zip_name: str) -> Layout:
-    """The first LMS whose names most files have."""
-    sample = [path for path in paths[:: len(paths) // 200 + 1] if path.rpartition("/")[2] != "index.html"]
-    for layout, parse in PARSERS.items():
-        slots = [slot for path in sample if (slot := parse(path))]
-        # `week_1_2_noor.py` fits Canvas's pattern too, but then everyone would be one student.
-        one_owner = layout == "Canvas" and len(slots) > 2 and len({slot.id for slot in slots}) == 1
-        named_by_canvas = re.search(r"submissions[ ()\d]*\.zip$", zip_name)
-        if 2 * len(slots) > len(sample) and (named_by_canvas or not one_owner):
-            return layout
-    return "plain"
 
 
 def _written_time(text: str) -> datetime | None:

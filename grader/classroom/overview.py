@@ -3,7 +3,7 @@
 import ast
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -34,8 +34,13 @@ class Row(NamedTuple):
     link: str
     grade: float
     score: float
-    scores: list[float]
+    scores: dict[str, float]  # by exercise id
     remarks: list[Remark]
+
+
+class TestKey(NamedTuple):
+    name: str
+    occurrence: int  # tells an exercise's tests with one name apart
 
 
 class Overview:
@@ -50,9 +55,11 @@ class Overview:
         self._writer = Writer(config.language, "html")
         self.rows: list[Row] = []
         self.passed = 0
-        self._titles: dict[str, str] = {}
+        # A result of an earlier version may add an exercise that the assignment no longer has.
+        self._titles = {suite.id: in_language(suite.title, config.language) for suite in assignment.suites}
+        self._graded_on: Counter[str] = Counter()
         self._statuses: Counter[tuple[str, str]] = Counter()
-        self._tests: dict[str, Counter[str]] = {}
+        self._tests: dict[str, Counter[TestKey]] = {}
         self._mistakes: Counter[tuple[str, str]] = Counter()
         self._causes: dict[tuple[str, str], tuple[Cause, ExerciseResult]] = {}
         self._groups: dict[str, Counter[str]] = {}
@@ -76,6 +83,7 @@ class Overview:
             missed_by_all=self.missed_by_all,
             bins=self._bins(),
             right={id: self._statuses[id, "passed"] for id in self._titles},
+            graded_on=self._graded_on,
             tests=self._tests,
             mistakes=[
                 (count, *self._causes[key]) for key, count in self._mistakes.most_common(_COMMON_MISTAKES)
@@ -98,22 +106,25 @@ class Overview:
             *self._titles,
             words["remarks"],
         ]
-        graded = (
-            [r.student.id, r.student.name, r.grade, r.score, *r.scores, worded(r.remarks)] for r in self.rows
-        )
+        lines: list[Sequence[str | float]] = [header]
+        for row in self.rows:
+            scores: list[str | float] = [row.scores.get(id, "") for id in self._titles]
+            lines.append(
+                [row.student.id, row.student.name, row.grade, row.score, *scores, worded(row.remarks)]
+            )
         blank = [""] * (2 + len(self._titles))
-        others = ([student.id, student.name, *blank, worded(own)] for student, own in not_graded)
-        return for_excel([header, *graded, *others], self._config.language)  # type: ignore[list-item]
+        for student, own in not_graded:
+            lines.append([student.id, student.name, *blank, worded(own)])
+        return for_excel(lines, self._config.language)
 
     def _count(self, entrant: Entrant) -> None:
         result, remarks = entrant.result, list(entrant.remarks)
         for exercise in result.exercises:
             id = exercise.id
-            self._titles[id] = exercise.title
+            self._titles.setdefault(id, exercise.title)
+            self._graded_on[id] += 1
             self._statuses[id, exercise.status] += 1
-            self._tests.setdefault(id, Counter()).update(
-                {test.name: int(test.passed) for test in exercise.tests}
-            )
+            self._count_tests(exercise)
             for cause in exercise.causes:
                 self._mistakes[id, cause.id] += 1
                 self._causes.setdefault((id, cause.id), (cause, exercise))
@@ -127,8 +138,15 @@ class Overview:
             remarks.append(Remark("borderline"))
         self.passed += result.passed
         student = result.student or Student(result.submission, result.submission)
-        scores = [exercise.score for exercise in result.exercises]
+        scores = {exercise.id: exercise.score for exercise in result.exercises}
         self.rows.append(Row(student, entrant.link, result.grade, result.score, scores, remarks))
+
+    def _count_tests(self, exercise: ExerciseResult) -> None:
+        passes = self._tests.setdefault(exercise.id, Counter())
+        seen: Counter[str] = Counter()
+        for test in exercise.tests:
+            passes[TestKey(test.name, seen[test.name])] += test.passed
+            seen[test.name] += 1
 
     def _bins(self) -> list[tuple[str, int, bool]]:
         """Label, count, and whether those pass. Grades round to the nearest step, as a 5.5 does to a 6."""

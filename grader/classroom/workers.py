@@ -20,6 +20,7 @@ from msgspec import Struct, structs
 from grader.classroom import overrides
 from grader.classroom.archive import Archive
 from grader.classroom.hand_ins import HandIn, Remark, Unused
+from grader.classroom.online_text import with_online_text
 from grader.classroom.unpack import unpack
 from grader.config import Config
 from grader.errors import SandboxError
@@ -100,7 +101,10 @@ class _Worker:
 
     def _grade(self, number: int) -> Graded:
         job, hand_in = self._job, self._job.hand_ins[number]
-        contents, paths, unused = unpack(self._archive, hand_in.files, job.config.limits)
+        unpacked = unpack(self._archive, hand_in.files, job.config.limits)
+        if hand_in.online_text:
+            unpacked = with_online_text(unpacked, self._archive, hand_in.online_text, job.config.limits)
+        contents, paths, unused = unpacked
         own = job.overrides.get(hand_in.student.id, {})
         if not contents and len(own) == len(job.assignment.suites):  # the teacher graded it by hand
             contents, paths = {"-": b""}, {"-": unused[0].path if unused else ""}

@@ -66,8 +66,7 @@ def sort_out(
 
     # Files go together only if both the id and the owner agree. `noor.py` and `noor.ipynb` may be two people.
     attempts: dict[tuple[str, str], dict[str, _Attempt]] = {}
-    for slot, entry in slotted:
-        owner = entry.path.removeprefix(wrapper).partition("/")[0] if layout == "plain" else slot.name
+    for (slot, entry), owner in zip(slotted, _owners(slotted, layout, wrapper), strict=True):
         attempts.setdefault((slot.id, owner), {}).setdefault(slot.attempt, []).append((slot, entry))
     hand_ins = []
     for own in attempts.values():
@@ -85,6 +84,28 @@ def sort_out(
 
 def alphabetically(student: Student) -> tuple[str, str]:
     return student.name.casefold(), student.id
+
+
+def _owners(slotted: _Attempt, layout: Layout, wrapper: str) -> list[str]:
+    if layout == "plain":
+        return [entry.path.removeprefix(wrapper).partition("/")[0] for _, entry in slotted]
+    if layout == "Canvas":
+        return _canvas_owners([slot for slot, _ in slotted])
+    return [slot.name for slot, _ in slotted]
+
+
+def _canvas_owners(slots: list[Slot]) -> list[str]:
+    """In `klas_2026_101_5518_90823_a.py` the ids may be the last two numbers, and `klas_2026` no one.
+
+    Canvas numbers each file once, so that is ruled out by a file without such a number, or one that recurs.
+    """
+    last_numbers = [
+        found[1] if (found := re.match(r"(?:\d+_)*(\d{3,})_", slot.file)) else "" for slot in slots
+    ]
+    uses = Counter(last_numbers)
+    numbered = list(zip(slots, last_numbers, strict=True))
+    certain = {slot.id for slot, number in numbered if not number or uses[number] > 1}
+    return [slot.name if slot.id in certain else f"{slot.name} {number}" for slot, number in numbered]
 
 
 def _hand_in(attempt: _Attempt, remarks: list[Remark], layout: Layout) -> HandIn:

@@ -46,8 +46,10 @@ def _canvas(path: str) -> Slot | None:
         late, id, file_number, file = found.groups()
         return Slot(id, f"anon {id}", file, late=bool(late), anonymous=True, file_number=file_number)
     # A group's name may end in small numbers, as in `groep_2_5518_90823_main.py`, so long ones go first.
+    # Two numbers and a word are the ids and the start of the student's own file name, so never in the name.
+    owner = r"(?:(?!_\d+_\d+_(?!late_)\D)\w)*?"
     for number in (r"[1-9]\d{2,}", r"(?:0|[1-9]\d*)"):
-        pattern = rf"(\w*?)(?:_(late))?_({number})_(?:({number})_(.+)|((?:text|link)\.html))"
+        pattern = rf"({owner})(?:_(late))?_({number})_(?:({number})_(.+)|((?:text|link)\.html))"
         if found := re.fullmatch(pattern, base, re.I):
             name, late, id, file_number, file, page = found.groups(default="")
             uncertain = bool(re.search(r"_\d+$", name) or re.match(r"\d+_", file))

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from grader.classroom.hand_ins import HandIn
-from grader.classroom.sheet import Sheet, read_number
+from grader.classroom.names import as_in_file_name
+from grader.classroom.sheet import Sheet, read_number, without_guard
 from grader.errors import AuthoringError, Problem
 from grader.judge.judge import add_up
-from grader.judge.result import Result
+from grader.judge.result import Result, Student
 from grader.judge.score import total
 from grader.suite.assignment import Assignment
 
@@ -27,18 +27,18 @@ Overrides = dict[str, dict[str, Override]]  # by student id and exercise id
 
 
 def read_overrides(
-    path: Path, hand_ins: list[HandIn], assignment: Assignment
+    path: Path, students: dict[Student, list[str]], assignment: Assignment
 ) -> tuple[Overrides, list[Problem]]:
-    """Also gives the rows whose student is not in this download."""
+    """`students` come with the paths of their files. Also gives the rows that are for none of them."""
     titles = list(zip(HEADER, _DUTCH, strict=True))
     sheet = Sheet(path, lambda header: all(set(pair) & set(header) for pair in titles[:3]), ", ".join(HEADER))
     columns = [sheet.column(*pair) for pair in titles]
     suites = {suite.id.casefold(): suite for suite in assignment.suites}
+    exact_ids = {student.id for student in students}
     known: dict[str, set[str]] = {}
-    for hand_in in hand_ins:
-        for label in (hand_in.student.name, *(entry.path for _, entry in hand_in.files)):
-            known.setdefault(_key(label), set()).add(hand_in.student.id)
-    known |= {_key(hand_in.student.id): {hand_in.student.id} for hand_in in hand_ins}
+    for owner, paths in students.items():
+        for label in (owner.id, owner.name, *paths):
+            known.setdefault(_key(label), set()).add(owner.id)
 
     overrides: Overrides = {}
     problems, absent = [], []
@@ -46,7 +46,9 @@ def read_overrides(
         if not any(row):
             continue
         student, exercise, text, reason = ("" if column is None else row[column] for column in columns)
-        ids, suite = known.get(_key(student.removeprefix("'")), set()), suites.get(exercise.casefold())
+        student = student if student in exact_ids else without_guard(student)
+        ids = {student} if student in exact_ids else known.get(_key(student), set())
+        suite = suites.get(exercise.casefold())
         maximum = total(test.points for test in suite.tests) if suite else 0
         fault = None
         if not suite:
@@ -85,5 +87,13 @@ def apply(result: Result, overrides: dict[str, Override]) -> Result:
     return add_up(structs.replace(result, exercises=exercises)) if overrides else result
 
 
+def applied_to(result: Result) -> dict[str, Override]:
+    return {
+        exercise.id: Override(exercise.score, exercise.override)
+        for exercise in result.exercises
+        if exercise.override is not None
+    }
+
+
 def _key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(as_in_file_name(unicodedata.normalize("NFKC", name)).casefold().split())

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from grader.classroom.hand_ins import Remark
+from grader.classroom.names import labels
 from grader.classroom.sheet import for_excel
 from grader.config import Config
 from grader.excerpt import defines, lines_of, needed
@@ -73,10 +74,12 @@ class Overview:
         return [id for id in self._titles if self._statuses[id, "missing"] >= enough]
 
     def html(self, **extra: Any) -> str:
+        others = [student for student, _ in extra.get("not_graded", ())]
         return self._writer.page(
             "overview/page.j2",
             title=in_language(self._assignment.title, self._config.language),
             rows=self.rows,
+            labels=labels([row.student for row in self.rows] + others),
             passed=self.passed,
             decimals=self._config.grade.decimals,
             titles=self._titles,

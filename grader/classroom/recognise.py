@@ -25,7 +25,7 @@ def recognise(paths: list[str], source_name: str, gradebook_lms: Layout | None) 
             continue
         if layout == "Canvas":
             announced = gradebook_lms == "Canvas" or bool(re.fullmatch(_CANVAS_ZIP, source_name))
-            proven = _could_be_canvas(slots, paths) and (announced or _has_long_numbers(slots))
+            proven = _could_be_canvas(slots, paths) and _speaks_for_canvas(list(slots.values()), announced)
         elif layout == "Brightspace":
             proven = len(named_files) < len(paths) or any(slot.time for slot in slots.values())
         else:
@@ -50,6 +50,11 @@ def _could_be_canvas(slots: dict[str, Slot], paths: list[str]) -> bool:
     return not all(re.match(_DATE, f"_{slot.id}_{slot.file_number}_{slot.file}") for slot in slots.values())
 
 
-def _has_long_numbers(slots: dict[str, Slot]) -> bool:
-    """Canvas counts the files of a whole school, whereas people count weeks and exercises."""
-    return all(len(slot.file_number) >= 3 for slot in slots.values() if slot.file_number)
+def _speaks_for_canvas(slots: list[Slot], announced: bool) -> bool:
+    """One sign will do while every file stays on its own. To put files together takes two."""
+    # Canvas counts the files of a whole school, whereas people count weeks and exercises.
+    long_numbers = all(len(slot.file_number) >= 3 for slot in slots if slot.file_number)
+    if len({slot.id for slot in slots}) == len(slots):
+        return announced or long_numbers
+    several_names = len({slot.name for slot in slots}) > 1  # unlike `week_1_2_noor.py` and `week_1_3_jan.py`
+    return announced + long_numbers + several_names >= 2

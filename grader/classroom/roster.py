@@ -1,11 +1,13 @@
-"""Finds each hand-in's rows in a gradebook. Where there is doubt, it finds none and says so."""
+"""Finds each student's rows in a gradebook. Where there is doubt, it finds none and says so."""
 
 import re
-import unicodedata
 from collections import Counter
+from typing import NamedTuple
 
-from grader.classroom.hand_ins import Download, HandIn, Remark
+from grader.classroom.hand_ins import Remark
 from grader.classroom.layouts import Layout
+from grader.classroom.names import group_key, person_key
+from grader.classroom.records import Record
 from grader.classroom.sheet import Sheet
 from grader.errors import InputError
 from grader.judge.result import Student
@@ -16,93 +18,142 @@ ID_COLUMNS: dict[Layout, tuple[str, ...]] = {
     "Brightspace": ("orgdefinedid", "username", "gebruikersnaam"),
     "Blackboard": ("username", "gebruikersnaam", "student id", "student-id"),
 }
-_FULL_NAME = "full name", "volledige naam"
+# What a teacher may name a file after. Moodle's bare number is not among them: `2.py` could mean anything.
+_MOODLE_IDENTITY = ("email address", "e-mailadres", "id number", "id-nummer", "username", "gebruikersnaam")
+FULL_NAME = "full name", "volledige naam"
 _GROUP = "group", "groep"
-_STATUSES = {"draft": r"draft|concept|ontwerp", "late": r"\blate\b|te laat"}
-_SUBMITTED = r"submitted|ingestuurd|ingeleverd"
+_ANONYMOUS = "participant", "deelnemer"
+# How Moodle's status starts, in English and in Dutch.
+_STATES = {
+    "draft": r"draft|kladwerk|concept|ontwerp",
+    "reopened": r"reopened|heropend",
+    "submitted": r"submitted|(opdracht )?(ingestuurd|ingeleverd)",
+}
+
+
+class Match(NamedTuple):
+    rows: list[int]  # several for a group; none if there is doubt
+    remarks: list[Remark]
+
+
+class Matches(NamedTuple):
+    by_id: dict[str, Match]
+    absent: list[tuple[Student, list[Remark]]]  # Moodle knows of work of theirs, and we have none
+
+
+class _Candidates(NamedTuple):
+    rows: list[int]
+    doubt: str = ""  # a key of `remarks` in the wording
 
 
 class Roster:
     def __init__(self, sheet: Sheet, lms: Layout) -> None:
         self._sheet = sheet
         self._lms = lms
-        self._rows = range(len(sheet.rows))
-        self._groups: dict[str, list[int]] = {}
-        for row in self._rows if lms == "Moodle" else ():
-            if group := _group_key(sheet.cell(row, *_GROUP)):
-                self._groups.setdefault(group, []).append(row)
+        self._by_id: dict[str, list[int]] = {}  # as a download of this LMS has it
+        self._by_label: dict[str, list[int]] = {}  # as a file in a plain folder may have it
+        self._by_name: dict[str, list[int]] = {}
+        self._by_group: dict[str, list[int]] = {}
+        for row in range(len(sheet.rows)):
+            self._index(row)
 
-    def match(self, download: Download) -> dict[str, list[int]]:
-        """The rows by student id. Adds its remarks to the hand-ins."""
-        by_name = download.layout == "Brightspace"  # its download has no id that its gradebook has too
-        rows = self._rows_by_key(by_name)
-        key_of = _name_key if by_name else _group_key
-        namesakes = Counter(key_of(hand_in.student.name) for hand_in in download.hand_ins)
-        matched, doubts = {}, 0
-        for hand_in in download.hand_ins:
-            student, name = hand_in.student, key_of(hand_in.student.name)
-            if name in self._groups:  # then the number in the download is the group's, not a participant's
-                found = self._groups[name]
-                doubt = namesakes[name] > 1 or len({self._sheet.cell(row, *_GROUP) for row in found}) > 1
+    def match(self, records: list[Record]) -> Matches:
+        candidates = {record.student.id: self._candidates(record) for record in records}
+        claims = Counter(
+            row for found in candidates.values() if found.doubt != "other-name" for row in found.rows
+        )
+        if not claims:
+            raise InputError(f"the gradebook has none of the students in the download; {self._fix(records)}")
+        by_id = {}
+        for id, (rows, doubt) in candidates.items():
+            if not doubt and any(claims[row] > 1 for row in rows):
+                doubt = "namesake"
+            if doubt or not rows:
+                by_id[id] = Match([], [Remark(doubt or "not-in-gradebook")])
             else:
-                found = rows.get(name if by_name else student.id.casefold(), [])
-                if self._groups and download.layout == "Moodle":
-                    found = [row for row in found if self._bears_name(row, student)]
-                doubt = len(found) > 1 or (by_name and namesakes[name] > 1)
-            if found and not doubt:
-                matched[student.id] = found
-                self._note_status(hand_in, found[0])
-            else:
-                hand_in.remarks.append(Remark("namesake" if found else "not-in-gradebook"))
-                doubts += bool(found)
-        if not matched and not doubts:
-            fix = "export it with first and last names" if by_name else "export that of this assignment"
-            raise InputError(f"the gradebook has none of the students in the download; {fix}")
-        return matched
+                by_id[id] = Match(rows, self._status_remarks(rows[0]))
 
-    def submitted_but_absent(self, matched: dict[str, list[int]]) -> list[str]:
-        """Those who handed something in, says Moodle's worksheet, and yet have no hand-in."""
-        taken = {row for rows in matched.values() for row in rows}
-        return [
-            self._sheet.cell(row, *_FULL_NAME, *ID_COLUMNS["Moodle"])
-            for row in (self._rows if self._lms == "Moodle" else ())
-            if row not in taken and re.match(_SUBMITTED, self._sheet.cell(row, "status"), re.I)
-        ]
+        absent = []
+        for row in range(len(self._sheet.rows)):
+            if row not in claims and self._state(row):
+                identifier = self._sheet.cell(row, *ID_COLUMNS["Moodle"])
+                student = Student(identifier, self._sheet.cell(row, *FULL_NAME) or identifier)
+                absent.append((student, [Remark("not-in-download"), *self._status_remarks(row)]))
+        return Matches(by_id, absent)
 
-    def _note_status(self, hand_in: HandIn, row: int) -> None:
-        status = self._sheet.cell(row, "status").casefold()
-        hand_in.remarks += [Remark(kind) for kind, words in _STATUSES.items() if re.search(words, status)]
+    def _fix(self, records: list[Record]) -> str:
+        if records[0].layout == "Brightspace":
+            return "export it with first and last names"
+        if records[0].layout == "plain":
+            return "name each file after the student's user name, student number or e-mail address in it"
+        return "export that of this assignment"
 
-    def _bears_name(self, row: int, student: Student) -> bool:
-        own = set(_words(self._sheet.cell(row, *_FULL_NAME)))
-        return bool(own) and own <= set(_words(student.name))
-
-    def _rows_by_key(self, by_name: bool) -> dict[str, list[int]]:
+    def _index(self, row: int) -> None:
         cell = self._sheet.cell
-        rows: dict[str, list[int]] = {}
-        for row in self._rows:
-            keys = {cell(row, title).removeprefix("#").casefold() for title in ID_COLUMNS[self._lms]}
-            if self._lms == "Moodle":  # `Participant 4821` or `Deelnemer4821`
-                keys = {re.sub(r"^\D*", "", key) for key in keys}
-            if by_name:
-                first, last = cell(row, "first name", "voornaam"), cell(row, "last name", "achternaam")
-                keys = {_name_key(f"{key} {first} {last}") for key in keys | {""}}
+        labels = {cell(row, title).removeprefix("#").casefold() for title in ID_COLUMNS[self._lms]} - {""}
+        ids, names, groups = set(labels), set(), set()
+        if self._lms == "Moodle":
+            ids = {re.sub(r"^\D*", "", label) for label in labels}  # `Participant 4821` or `Deelnemer4821`
+            labels |= {cell(row, title).casefold() for title in _MOODLE_IDENTITY}
+            groups = {group_key(cell(row, *_GROUP))}
+        elif self._lms == "Canvas":
+            ids = {cell(row, "id")}  # An SIS number may equal someone else's id.
+        elif self._lms == "Brightspace":
+            name = f"{cell(row, 'first name', 'voornaam')} {cell(row, 'last name', 'achternaam')}"
+            names = {person_key(f"{label} {name}") for label in labels | {""}}
+        indexes = (
+            (self._by_id, ids),
+            (self._by_label, labels),
+            (self._by_name, names),
+            (self._by_group, groups),
+        )
+        for index, keys in indexes:
             for key in keys - {""}:
-                rows.setdefault(key, []).append(row)
-        if self._lms == "Canvas":  # an SIS number may equal someone else's id
-            rows |= {id: [row] for row in self._rows if (id := cell(row, "id"))}
-        return rows
+                index.setdefault(key, []).append(row)
 
+    def _candidates(self, record: Record) -> _Candidates:
+        student = record.student
+        if record.layout not in ("plain", self._lms):
+            return _Candidates([])
+        if rows := self._by_group.get(group_key(student.name)):
+            # The number in the download is then the group's, and says nothing about a participant.
+            spellings = {self._sheet.cell(row, *_GROUP) for row in rows}
+            return _Candidates(rows, "namesake" if len(spellings) > 1 else "")
+        if record.layout == "plain":
+            rows = self._by_label.get(student.id.casefold(), [])
+        elif record.layout == "Brightspace":  # Its download has no id that its gradebook has too.
+            rows = self._by_name.get(person_key(student.name), [])
+        else:
+            rows = self._by_id.get(student.id.casefold(), [])
+        if len(rows) > 1 or (rows and any(remark.kind == "same-id" for remark in record.remarks)):
+            return _Candidates(rows, "namesake")
+        if rows and not self._name_agrees(record, rows[0]):
+            return _Candidates(rows, "other-name")
+        return _Candidates(rows)
 
-def _words(name: str) -> list[str]:
-    """Without case, accents, and the signs that an LMS drops from a file name."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+", re.sub(r"""[&<>"`|':\\/]""", "", plain))
+    def _name_agrees(self, record: Record, row: int) -> bool:
+        """Moodle numbers groups and participants alike, so its number alone proves nothing."""
+        cell, name = self._sheet.cell, record.student.name
+        if record.layout == "Moodle":
+            if name.casefold() in _ANONYMOUS:
+                return True
+            full_name = cell(row, *FULL_NAME)
+            spellings = person_key(full_name), person_key(f"{cell(row, *_GROUP)} {full_name}")
+            return bool(full_name) and person_key(name) in spellings
+        if record.id_uncertain:  # Canvas writes `de Wit, Noor` as `dewitnoor`.
+            full_name = cell(row, "student") or cell(row, "lastname") + cell(row, "firstname")
+            return group_key(name).replace(" ", "") == group_key(full_name).replace(" ", "")
+        return True
 
+    def _state(self, row: int) -> str | None:
+        status = self._sheet.cell(row, "status") if self._lms == "Moodle" else ""
+        return next((state for state, words in _STATES.items() if re.match(words, status, re.I)), None)
 
-def _name_key(name: str) -> str:
-    return " ".join(sorted(_words(name)))
-
-
-def _group_key(name: str) -> str:
-    return " ".join(_words(name))
+    def _status_remarks(self, row: int) -> list[Remark]:
+        state = self._state(row)
+        remarks = [Remark(state)] if state in ("draft", "reopened") else []
+        # Moodle also calls an attempt late in which nothing was handed in.
+        status = self._sheet.cell(row, "status")
+        if state in ("draft", "submitted") and re.search(r"\b(late|laat)\b", status, re.I):
+            remarks.append(Remark("late"))
+        return remarks

@@ -1,10 +1,12 @@
-"""CSV as spreadsheets save it: read whatever the encoding and separator, and written back the same way."""
+"""CSV as spreadsheets save it: read whatever the encoding and separator, and written the same way."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
+from hashlib import sha256
 from pathlib import Path
+from typing import Literal
 
 from grader import files
 from grader.config import Language
@@ -13,6 +15,7 @@ from grader.report.text import number, printable
 
 _MAX_BYTES = 100 << 20
 _LINES_ABOVE_HEADER = 20
+_FORMULA = r"(?=\s*[=+\-@\uff1d\uff0b\uff0d\uff20])"
 
 
 class Sheet:
@@ -25,6 +28,7 @@ class Sheet:
         )
         if match is None:
             raise InputError(f"{path} is not a CSV file of at most {_MAX_BYTES >> 20} MB; save it as CSV")
+        self.checksum = sha256(data).hexdigest()
         self._encoding = match.encoding
         self._start = b""
         if match.bom:
@@ -38,7 +42,7 @@ class Sheet:
                 ]
                 self.header = [" ".join(title.casefold().split()) for title in self.titles]
                 if is_header(self.header):
-                    self._above = "".join(lines[: index + 1])
+                    self._header_line = line
                     self._read_rows(lines, index + 1)
                     return
         raise InputError(f"{path} has no header row with {expected}")
@@ -50,36 +54,30 @@ class Sheet:
         column = self.column(*titles)
         return "" if column is None else self.rows[row][column]
 
-    def set(self, row: int, column: int, text: str) -> None:
-        raw = self._raw[row]
-        cells = next(csv.reader(io.StringIO(raw, newline=""), delimiter=self.separator))
-        cells += [""] * (column + 1 - len(cells))
-        ending = raw[len(raw.rstrip("\r\n")) :]
-        quote_all = self._line(cells, True) + ending == raw
-        cells[column] = text
-        self._raw[row] = self._line(cells, quote_all) + ending
-
-    def to_bytes(self) -> bytes:
-        return self._start + (self._above + "".join(self._raw)).encode(self._encoding)
+    def in_same_form(self, rows: Iterable[Sequence[str]]) -> bytes:
+        """Other rows, with this sheet's encoding, separator, quotes and line ends."""
+        header = self._header_line.rstrip("\r\n")
+        quoted = header.startswith('"') and header.count(f'"{self.separator}"') == len(self.titles) - 1
+        quoting: Literal[0, 1] = csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
+        ending = self._header_line[len(header) :]
+        lines = []
+        for row in rows:
+            # The writer quotes a cell with a line break only if that is in its own line ending.
+            line = io.StringIO()
+            csv.writer(line, delimiter=self.separator, quoting=quoting).writerow(row)
+            lines.append(line.getvalue().removesuffix("\r\n") + ending)
+        return self._start + "".join(lines).encode(self._encoding)
 
     def _read_rows(self, lines: list[str], start: int) -> None:
         self.rows: list[list[str]] = []
         self.line_numbers: list[int] = []
-        self._raw: list[str] = []
         reader = csv.reader(lines[start:], delimiter=self.separator)
         done = start
         csv.field_size_limit(_MAX_BYTES)
         for cells in reader:
             self.rows.append([cell.strip() for cell in cells] + [""] * (len(self.header) - len(cells)))
             self.line_numbers.append(done + 1)
-            self._raw.append("".join(lines[done : (done := start + reader.line_num)]))
-
-    def _line(self, cells: list[str], quote_all: bool) -> str:
-        text = io.StringIO()
-        csv.writer(
-            text, delimiter=self.separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-        ).writerow(cells)
-        return text.getvalue().removesuffix("\r\n")
+            done = start + reader.line_num
 
 
 def read_number(text: str) -> float | None:
@@ -96,5 +94,10 @@ def for_excel(rows: Iterable[Sequence[str | float]], language: Language) -> byte
     return text.getvalue().encode("utf-8-sig")
 
 
+def without_guard(text: str) -> str:
+    """A cell of `for_excel` as it was given."""
+    return re.sub(f"^'{_FORMULA}", "", text)
+
+
 def _inert(text: str) -> str:
-    return re.sub(r"^(?=\s*[=+\-@\uff1d\uff0b\uff0d\uff20])", "'", printable(text))
+    return re.sub(f"^{_FORMULA}", "'", printable(text))

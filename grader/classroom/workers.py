@@ -25,7 +25,6 @@ from grader.classroom.unpack import unpack
 from grader.config import Config
 from grader.errors import SandboxError
 from grader.judge.judge import Judge, candidates
-from grader.output import OutputFolder
 from grader.report import render
 from grader.report.pages import Writer
 from grader.sandbox.servers import Sandbox
@@ -38,13 +37,11 @@ _QUEUED_PER_WORKER = 4
 class Job(Struct):
     source: Path
     hand_ins: list[HandIn]
-    reports: list[str]  # the name of each one's report
     overrides: overrides.Overrides
     assignment: Assignment
     config: Config
     confined: bool
     reveal: bool
-    output: OutputFolder
 
 
 class Graded(NamedTuple):
@@ -52,6 +49,7 @@ class Graded(NamedTuple):
     result: bytes | None  # as JSON; None if there is no grade
     remarks: list[Remark]
     unused: list[Unused]
+    report: str = ""  # as HTML
 
 
 def default_workers() -> int:
@@ -118,7 +116,7 @@ class _Worker:
         path = paths.get(result.files[0].name if result.files else "") or next(iter(paths.values()))
         result = structs.replace(result, submission=path, student=hand_in.student)
         result = overrides.apply(result, own)
-        job.output.write(job.reports[number], render(result, "html", job.assignment))
+        report = render(result, "html", job.assignment)
         choices = {
             tuple(s.name for s in candidates(submission, suite, job.assignment))
             for suite in job.assignment.suites
@@ -126,7 +124,7 @@ class _Worker:
         remarks = [Remark("ambiguous", " > ".join(names[:5])) for names in sorted(choices) if names[1:]]
         used = {file.name for file in result.files}
         unused += [Unused(path, "spare") for name, path in paths.items() if name not in used]
-        return Graded(number, msgspec.json.encode(result), remarks, unused)
+        return Graded(number, msgspec.json.encode(result), remarks, unused, report)
 
 
 _worker: _Worker

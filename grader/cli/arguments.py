@@ -49,7 +49,22 @@ def parser() -> ArgumentParser:
     batch.add_argument(
         "--column", metavar="TEXT", help="part of the gradebook column's title, if there are several"
     )
-    batch.add_argument("--force", action="store_true", help="fill it in even if the assignment looks wrong")
+    batch.add_argument(
+        "--force",
+        action="store_true",
+        help="replace grades that grader did not write, and go on even if the assignment looks wrong",
+    )
+    batch.add_argument(
+        "--layout",
+        type=str.lower,
+        choices=["moodle", "canvas", "brightspace", "blackboard", "plain"],
+        help="where the files come from; default: told from their names",
+    )
+    batch.add_argument(
+        "--prune",
+        action="store_true",
+        help="remove the students of earlier runs who are not in this download",
+    )
     batch.add_argument("--workers", type=_count, metavar="N", help="default: two for each core")
 
     new = command("new", "write an exercise file to start from")

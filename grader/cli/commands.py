@@ -72,7 +72,8 @@ def _import_meanwhile(*modules: str) -> None:
 
 def batch(options: Namespace) -> int:
     with _grader(options) as grader:
-        from grader.classroom.batch import Options, grade_class
+        from grader.classroom.batch import grade_class
+        from grader.classroom.options import Options
 
         settings = Options(**{name: getattr(options, name) for name in Options.__struct_fields__})
         summary = grade_class(grader, settings, _show_progress if sys.stderr.isatty() else lambda *_: None)

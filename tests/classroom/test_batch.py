@@ -1,49 +1,12 @@
 import csv
 import io
 import json
-import signal
-import subprocess
-import time
 import zipfile
 
 import pytest
 from classes import LAYOUTS, make_class, write_folder, write_zip
-from helpers import COMMAND, DOUBLE, MAE, RIGHT, cli
-
-WRONG = RIGHT.replace("abs(y - p)", "abs(y - p) + (y > p)")
-
-
-def zipped(entries):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in entries.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-class Run:
-    def __init__(self, source, output, *options):
-        self.output = output
-        self.process = cli("batch", source, "--output", output, *options)
-        self.printed = self.process.stdout + self.process.stderr
-
-    @property
-    def results(self):
-        assert self.process.returncode == 0, self.printed
-        lines = (self.output / "results.jsonl").read_bytes().splitlines()
-        return {result["student"]["id"]: result for result in map(json.loads, lines)}
-
-    @property
-    def scores(self):
-        return {id: result["score"] for id, result in self.results.items()}
-
-
-@pytest.fixture
-def batch(write, tmp_path):
-    def batch(entries, *options, name="download.zip"):
-        return Run(write(name, zipped(entries)), tmp_path / "out", *options)
-
-    return batch
+from classroom.batch_runs import WRONG, Run, zipped
+from helpers import DOUBLE, MAE, RIGHT
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -184,25 +147,10 @@ def test_overrides_survive_reruns_and_drops_come_first(batch, write):
 
 def test_a_file_that_grader_did_not_write_is_never_overwritten(batch, write):
     assert batch({"a.py": RIGHT, "b.py": RIGHT}).scores == {"a": 10, "b": 10}
-    run = batch({"a.py": MAE})
+    run = batch({"a.py": MAE}, "--prune")
     assert [path.name for path in (run.output / "reports").iterdir()] == ["a.html"]
     mine = write("out/grades.csv", "met de hand bijgewerkt")
     assert (batch({"a.py": RIGHT}).process.returncode, mine.read_text()) == (2, "met de hand bijgewerkt")
-
-
-def test_an_interrupted_run_leaves_no_half_written_file(tmp_path):
-    folder, output = write_folder(make_class(300), tmp_path / "class"), tmp_path / "out"
-    with subprocess.Popen(
-        [COMMAND, "batch", folder, "--output", output],
-        stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
-    ) as process:
-        while not any(output.glob("reports/*.html")):
-            time.sleep(0.02)
-        process.send_signal(signal.SIGINT)
-    assert process.returncode == 130
-    assert sorted(path.name for path in output.iterdir()) == [".grader-files", "overrides.csv", "reports"]
-    assert all(path.read_text("utf-8").endswith("</html>\n") for path in (output / "reports").iterdir())
 
 
 def test_a_name_becomes_no_formula_or_markup(batch):
@@ -252,32 +200,34 @@ def test_the_overview_in_a_browser(batch, browser, grader_for):
 
 
 MOODLE = {"Zoë_11_assignsubmission_file/a.py": RIGHT, "Bo_12_assignsubmission_file/a.py": WRONG}
-CANVAS = {"zoe_11_1_a.py": RIGHT, "bo_12_2_a.py": WRONG}
+CANVAS = {"zoe_11_901_a.py": RIGHT, "bo_12_902_a.py": WRONG}
 
 
 @pytest.mark.parametrize(
-    ("entries", "encoding", "sheet", "grades"),
+    ("entries", "encoding", "export", "upload"),
     [
         (
             MOODLE,
             "utf-8-sig",
-            'Identifier,"Full name",Status,Grade,"Maximum Grade",Feedback\nParticipant 11,Zoë,,{},100.00,"a,\nb"\n'
-            'Participant 12,Bo,Draft,{},100.00,\n"Participant 13",Li,"No submission",,100.00,\n',
-            ("100", "78"),
+            'Identifier,"Full name",Status,Grade,"Maximum Grade",Feedback\nParticipant 11,Zoë,"a,\nb",,100.00,Top\n'
+            'Participant 12,Bo,Draft,,100.00,\n"Participant 13",Li,"No submission",,100.00,\n',
+            'Identifier,Full name,Status,Grade,Maximum Grade\nParticipant 11,Zoë,"a,\nb",100,100.00\n'
+            "Participant 12,Bo,Draft,78,100.00\n",
         ),
         (
             MOODLE,
             "cp1252",
-            "Cijferlijst;;;\r\n;;;\r\nIDENTIFICATIE;Volledige naam;Cijfer;Maximaal cijfer\r\nDeelnemer11;Zoë;{};10,00\r\n"
-            ";;;\r\n\r\nDeelnemer12;Bo;{};10,00",
-            ("10", "7,8"),
+            "Cijferlijst;;;\r\n;;;\r\nIDENTIFICATIE;Volledige naam;Cijfer;Maximaal cijfer\r\nDeelnemer11;Zoë;;10,00\r\n"
+            ";;;\r\n\r\nDeelnemer12;Bo;;10,00",
+            "IDENTIFICATIE;Volledige naam;Cijfer;Maximaal cijfer\r\nDeelnemer11;Zoë;10;10,00\r\n"
+            "Deelnemer12;Bo;7,8;10,00\r\n",
         ),
         (
             {"Team Blauw_11_assignsubmission_file/a.py": WRONG},
             "utf-8",
-            "Identifier,Group,Grade,Maximum Grade\nParticipant 11,Team Rood,,10\nParticipant 5,Team Blauw,{},10\n"
-            "Participant 6,Team Blauw,{},10\n",
-            ("7.8", "7.8"),
+            "Identifier,Group,Grade,Maximum Grade\nParticipant 11,Team Rood,,10\nParticipant 5,Team Blauw,,10\n"
+            "Participant 6,Team Blauw,,10\n",
+            "Identifier,Group,Grade,Maximum Grade\nParticipant 5,Team Blauw,7.8,10\nParticipant 6,Team Blauw,7.8,10\n",
         ),
         (
             {
@@ -292,17 +242,18 @@ CANVAS = {"zoe_11_1_a.py": RIGHT, "bo_12_2_a.py": WRONG}
                 }.items()
             },
             "utf-8",
-            "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,A,team_a,{},10\n"
-            "Participant 2,B,Bo's groep,{},10\nParticipant 3,C,Groep 1.2,{},10\nParticipant 4,D,Groep 2.1,{},10\n"
+            "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,A,team_a,,10\n"
+            "Participant 2,B,Bo's groep,,10\nParticipant 3,C,Groep 1.2,,10\nParticipant 4,D,Groep 2.1,,10\n"
             "Participant 5,E,Groep 34,,10\nParticipant 6,F,Groep 3/4,,10\n",
-            ("7.8", "10", "7.8", "10"),
+            "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,A,team_a,7.8,10\n"
+            "Participant 2,B,Bo's groep,10,10\nParticipant 3,C,Groep 1.2,7.8,10\nParticipant 4,D,Groep 2.1,10,10\n",
         ),
         (
             CANVAS,
             "utf-8",
-            "Student,ID,Section,Lussen (7),Foutmaten (731)\n    Points Possible,,,5.00,20.00\n"
-            '"Wit, Zoë",11,A,1.50,{}\nBo,12,A,,{}\nLi,13,A,,\n',
-            ("20", "15.6"),
+            "Student,ID,Section,Notes,Lussen (7),Foutmaten (731)\n    Points Possible,,,,5.00,20.00\n"
+            '"Wit, Zoë",11,A,ziek,1.50,\nBo,12,A,,,\nLi,13,A,,,\n',
+            'Student,ID,Section,Foutmaten (731)\nPoints Possible,,,20.00\n"Wit, Zoë",11,A,20\nBo,12,A,15.6\n',
         ),
         (
             {
@@ -310,9 +261,10 @@ CANVAS = {"zoe_11_1_a.py": RIGHT, "bo_12_2_a.py": WRONG}
                 "2-9 - Bo Li - Oct 5, 2026 203 PM/a.py": RIGHT,
             },
             "utf-8-sig",
+            "OrgDefinedId,Last Name,First Name,Lussen Points Grade <Numeric MaxPoints:10>,Noot Text Grade <Text>,End-of-Line Indicator\n"
+            "#s1,de Wit,Zoe,,oud,#\n#s2,Li,Bo,,,#\n#s3,Li,Bo,,,#\n",
             "OrgDefinedId,Last Name,First Name,Lussen Points Grade <Numeric MaxPoints:10>,End-of-Line Indicator\n"
-            "#s1,de Wit,Zoe,{},#\n#s2,Li,Bo,,#\n#s3,Li,Bo,,#\n",
-            ("7.8",),
+            "#s1,de Wit,Zoe,7.8,#\n",
         ),
         (
             {
@@ -320,8 +272,9 @@ CANVAS = {"zoe_11_1_a.py": RIGHT, "bo_12_2_a.py": WRONG}
                 for user, source in (("r1", RIGHT), ("r2", WRONG))
             },
             "utf-16",
-            '"Last Name"\t"Username"\t"Les [Total Pts: 50 Score] |55012"\r\n"Zoë"\t"r1"\t"{}"\r\n"Bo"\t"R2"\t"{}"\r\n',
-            ("50", "39"),
+            '"Last Name"\t"Username"\t"Les [Total Pts: 50 Score] |55012"\t"Feedback to Learner"\r\n'
+            '"Zoë"\t"r1"\t"Needs Grading"\t""\r\n"Bo"\t"R2"\t""\t"Oud"\r\n',
+            '"Last Name"\t"Username"\t"Les [Total Pts: 50 Score] |55012"\r\n"Zoë"\t"r1"\t"50"\r\n"Bo"\t"R2"\t"39"\r\n',
         ),
     ],
     ids=[
@@ -334,12 +287,12 @@ CANVAS = {"zoe_11_1_a.py": RIGHT, "bo_12_2_a.py": WRONG}
         "blackboard",
     ],
 )
-def test_a_gradebook_is_filled_in_and_otherwise_left_alone(batch, write, entries, encoding, sheet, grades):
-    run = batch(entries, "--gradebook", write("sheet.csv", sheet.format(*[""] * 4).encode(encoding)))
-    assert (run.output / "gradebook-filled.csv").read_bytes() == sheet.format(*grades).encode(encoding), (
-        run.printed
-    )
-    assert ("Bo: draft" in run.printed) == ("Draft" in sheet)
+def test_the_upload_has_the_exports_form_and_only_what_changes(
+    batch, write, entries, encoding, export, upload
+):
+    run = batch(entries, "--gradebook", write("sheet.csv", export.encode(encoding)))
+    assert (run.output / "gradebook-filled.csv").read_bytes() == upload.encode(encoding), run.printed
+    assert ("Bo: draft" in run.printed) == ("Draft" in export)
 
 
 @pytest.mark.parametrize(
@@ -366,28 +319,30 @@ def test_the_wrong_assignment_fills_in_no_gradebook_unasked(batch, write):
     assert any(batch(CANVAS, *options, "--force").output.glob("gradebook*"))
 
 
-def test_a_column_is_named_in_whole_words_and_replaced_grades_are_counted(batch, write):
-    sheet = "Student,ID,Week 10 (1),Week 1.2 (3),{} (2)\nPoints Possible,,10,10,10\nZoë,11,,,10\nBo,12,,,4\n"
+def test_a_column_is_named_in_whole_words(batch, write):
+    sheet = "Student,ID,Week 10 (1),Week 1.2 (3),{} (2)\nPoints Possible,,10,10,10\nZoë,11,,,\nBo,12,,,\n"
     refused = batch(CANVAS, "--gradebook", write("sheet.csv", sheet.format("Toets")), "--column", "week 1")
     assert "say with --column" in refused.printed
     run = batch(
         CANVAS, "--gradebook", write("sheet.csv", sheet.format("Week 1: lussen")), "--column", "week 1"
     )
-    assert "1 of these grades replace another in 'Week 1: lussen (2)'" in run.printed
+    assert "2 grades in 'Week 1: lussen (2)'" in run.printed
 
 
 def test_work_that_the_worksheet_knows_and_the_download_lacks_is_named(batch, write):
     rows = ["11,Zoë,Submitted for grading", "13,Li,Submitted for grading", "14,Sem,No submission"]
     sheet = "Identifier,Full name,Status,Grade,Maximum Grade\n" + "".join(f"{row},,10\n" for row in rows)
-    assert "but not filled in: Li\n" in batch(MOODLE, "--gradebook", write("sheet.csv", sheet)).printed
+    run = batch(MOODLE, "--gradebook", write("sheet.csv", sheet))
+    assert "Not graded (1):\n  Li: no work found in the download\n" in run.printed
 
 
 def test_a_tiny_class_is_read_like_a_large_one(batch):
-    alone = {f"bo_12_{n}_{name}.py": RIGHT for n, name in enumerate("abc")}
+    alone = {f"bo_12_90{n}_{name}.py": RIGHT for n, name in enumerate("abc")}
     assert batch(alone, name="submissions (1).zip").scores == {"12": 10}
     stems = {user: f"Les_{user}_attempt_2026-10-05-14-03-22" for user in ("de_wit", "de_bos")}
     entries = {f"{stem}.txt": f"Name: Iemand ({user})\n" for user, stem in stems.items()}
-    assert batch(entries | {f"{stem}_a.py": MAE for stem in stems.values()}).scores == dict.fromkeys(stems, 3)
+    run = batch(entries | {f"{stem}_a.py": MAE for stem in stems.values()}, "--prune")
+    assert run.scores == dict.fromkeys(stems, 3)
 
 
 def test_work_that_grader_cannot_read_can_be_graded_by_hand(batch, write):

@@ -10,6 +10,8 @@ from grader.classroom.recover import recover_records
 from grader.classroom.results import RESULTS, Results
 from grader.errors import InputError
 
+_FEW_FILES = 3
+
 
 class ClassList(NamedTuple):
     new: list[Record]  # one for each hand-in, in the download's order
@@ -37,15 +39,27 @@ def refuse_another_class(earlier: ClassRecords, download: Download, assignment: 
             f"{folder} holds the results of {earlier.assignment!r}, not of {assignment!r}; "
             "choose another --output, or add --force to replace them"
         )
-    names = {record.student.id: record.student.name for record in earlier.students}
+    by_id = {record.student.id: record for record in earlier.students}
+    source = _small_source(download)
     for hand_in in download.hand_ins:
         student = hand_in.student
-        before = names.get(student.id, student.name)
-        if person_key(before) != person_key(student.name):
+        if not (before := by_id.get(student.id)):
+            continue
+        if person_key(before.student.name) != person_key(student.name):
             raise InputError(
-                f"id {student.id!r} is {before!r} in {folder}, but {student.name!r} in this download; "
-                "choose another --output, or add --force if they are the same"
+                f"id {student.id!r} is {before.student.name!r} in {folder}, but {student.name!r} in this "
+                "download; choose another --output, or add --force if they are the same"
             )
+        if source and before.small_source not in ("", source):
+            raise InputError(
+                f"{student.id!r} of {source} would replace {student.id!r} of {before.small_source}; "
+                "name each file or subfolder after its student, or add --force if they are the same"
+            )
+
+
+def _small_source(download: Download) -> str:
+    """`eva.zip` and `bo.zip` may each hold a `main.py`, which is then no student's name."""
+    return download.name if download.layout == "plain" and len(download.hand_ins) <= _FEW_FILES else ""
 
 
 def new_record(hand_in: HandIn, download: Download) -> Record:
@@ -53,6 +67,7 @@ def new_record(hand_in: HandIn, download: Download) -> Record:
         student=hand_in.student,
         layout=download.layout,
         id_uncertain=hand_in.id_uncertain,
+        small_source=_small_source(download),
         feedback_folder=hand_in.feedback_folder,
         remarks=list(hand_in.remarks),
     )

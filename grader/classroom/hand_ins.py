@@ -44,6 +44,7 @@ class Download(NamedTuple):
     layout: Layout
     hand_ins: list[HandIn]
     unused: list[Unused]
+    name: str  # of the zip or folder
 
 
 _Attempt = list[tuple[Slot, Entry]]
@@ -79,7 +80,7 @@ def sort_out(
         hand_ins.append(_hand_in(chosen, remarks, layout))
     _tell_apart(hand_ins, [owner for _, owner in attempts], layout)
     hand_ins.sort(key=lambda hand_in: alphabetically(hand_in.student))
-    return Download(layout, hand_ins, unused)
+    return Download(layout, hand_ins, unused, zip_name)
 
 
 def alphabetically(student: Student) -> tuple[str, str]:

@@ -30,6 +30,7 @@ class Record(Struct, kw_only=True):
     student: Student
     layout: Layout
     id_uncertain: bool = False
+    small_source: str = ""  # the zip or folder that it came in, if that may have been one student's own
     feedback_folder: str = ""
     report: str = ""  # its path in the output folder; empty if there is no result
     revealed: bool = False  # the result may show hidden cases

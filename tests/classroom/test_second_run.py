@@ -65,6 +65,12 @@ def test_a_late_student_joins_the_class(batch, write):
     assert pruned.scores == {"15": 3} and not (pruned.output / "gradebook-filled.csv").exists()
 
 
+def test_one_students_main_py_does_not_replace_anothers(batch):
+    first = batch({"main.py": RIGHT}, name="eva.zip")
+    assert "would replace 'main' of eva.zip" in batch({"main.py": MAE}, name="bo.zip").printed
+    assert first.scores == {"main": 10}
+
+
 def test_a_report_keeps_its_name_when_a_namesake_joins(batch):
     report = batch({"ján.py": RIGHT}).output / "reports/jan.html"
     before = report.read_bytes()

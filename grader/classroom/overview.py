@@ -3,11 +3,12 @@
 import ast
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from grader.classroom.hand_ins import Remark
+from grader.classroom.names import labels
 from grader.classroom.sheet import for_excel
 from grader.config import Config
 from grader.excerpt import defines, lines_of, needed
@@ -23,7 +24,7 @@ _GROUPS_PER_EXERCISE = 8
 _COMMON_MISTAKES = 12
 
 
-class Entrant(NamedTuple):
+class GradedStudent(NamedTuple):
     result: Result
     link: str
     remarks: list[Remark]
@@ -34,30 +35,37 @@ class Row(NamedTuple):
     link: str
     grade: float
     score: float
-    scores: list[float]
+    scores: dict[str, float]  # by exercise id
     remarks: list[Remark]
+
+
+class TestKey(NamedTuple):
+    name: str
+    occurrence: int  # tells an exercise's tests with one name apart
 
 
 class Overview:
     """Goes over the results twice, so that it need not hold them."""
 
     def __init__(
-        self, assignment: Assignment, config: Config, entrants: Callable[[], Iterable[Entrant]]
+        self, assignment: Assignment, config: Config, students: Callable[[], Iterable[GradedStudent]]
     ) -> None:
         self._assignment = assignment
         self._config = config
-        self._entrants = entrants
+        self._students = students
         self._writer = Writer(config.language, "html")
         self.rows: list[Row] = []
         self.passed = 0
-        self._titles: dict[str, str] = {}
+        # A result of an earlier version may add an exercise that the assignment no longer has.
+        self._titles = {suite.id: in_language(suite.title, config.language) for suite in assignment.suites}
+        self._graded_on: Counter[str] = Counter()
         self._statuses: Counter[tuple[str, str]] = Counter()
-        self._tests: dict[str, Counter[str]] = {}
+        self._tests: dict[str, Counter[TestKey]] = {}
         self._mistakes: Counter[tuple[str, str]] = Counter()
         self._causes: dict[tuple[str, str], tuple[Cause, ExerciseResult]] = {}
         self._groups: dict[str, Counter[str]] = {}
-        for entrant in entrants():
-            self._count(entrant)
+        for graded in students():
+            self._count(graded)
 
     @property
     def missed_by_all(self) -> list[str]:
@@ -66,16 +74,19 @@ class Overview:
         return [id for id in self._titles if self._statuses[id, "missing"] >= enough]
 
     def html(self, **extra: Any) -> str:
+        others = [student for student, _ in extra.get("not_graded", ())]
         return self._writer.page(
             "overview/page.j2",
             title=in_language(self._assignment.title, self._config.language),
             rows=self.rows,
+            labels=labels([row.student for row in self.rows] + others),
             passed=self.passed,
             decimals=self._config.grade.decimals,
             titles=self._titles,
             missed_by_all=self.missed_by_all,
             bins=self._bins(),
             right={id: self._statuses[id, "passed"] for id in self._titles},
+            graded_on=self._graded_on,
             tests=self._tests,
             mistakes=[
                 (count, *self._causes[key]) for key, count in self._mistakes.most_common(_COMMON_MISTAKES)
@@ -98,22 +109,25 @@ class Overview:
             *self._titles,
             words["remarks"],
         ]
-        graded = (
-            [r.student.id, r.student.name, r.grade, r.score, *r.scores, worded(r.remarks)] for r in self.rows
-        )
+        lines: list[Sequence[str | float]] = [header]
+        for row in self.rows:
+            scores: list[str | float] = [row.scores.get(id, "") for id in self._titles]
+            lines.append(
+                [row.student.id, row.student.name, row.grade, row.score, *scores, worded(row.remarks)]
+            )
         blank = [""] * (2 + len(self._titles))
-        others = ([student.id, student.name, *blank, worded(own)] for student, own in not_graded)
-        return for_excel([header, *graded, *others], self._config.language)  # type: ignore[list-item]
+        for student, own in not_graded:
+            lines.append([student.id, student.name, *blank, worded(own)])
+        return for_excel(lines, self._config.language)
 
-    def _count(self, entrant: Entrant) -> None:
-        result, remarks = entrant.result, list(entrant.remarks)
+    def _count(self, graded: GradedStudent) -> None:
+        result, remarks = graded.result, list(graded.remarks)
         for exercise in result.exercises:
             id = exercise.id
-            self._titles[id] = exercise.title
+            self._titles.setdefault(id, exercise.title)
+            self._graded_on[id] += 1
             self._statuses[id, exercise.status] += 1
-            self._tests.setdefault(id, Counter()).update(
-                {test.name: int(test.passed) for test in exercise.tests}
-            )
+            self._count_tests(exercise)
             for cause in exercise.causes:
                 self._mistakes[id, cause.id] += 1
                 self._causes.setdefault((id, cause.id), (cause, exercise))
@@ -127,8 +141,15 @@ class Overview:
             remarks.append(Remark("borderline"))
         self.passed += result.passed
         student = result.student or Student(result.submission, result.submission)
-        scores = [exercise.score for exercise in result.exercises]
-        self.rows.append(Row(student, entrant.link, result.grade, result.score, scores, remarks))
+        scores = {exercise.id: exercise.score for exercise in result.exercises}
+        self.rows.append(Row(student, graded.link, result.grade, result.score, scores, remarks))
+
+    def _count_tests(self, exercise: ExerciseResult) -> None:
+        passes = self._tests.setdefault(exercise.id, Counter())
+        seen: Counter[str] = Counter()
+        for test in exercise.tests:
+            passes[TestKey(test.name, seen[test.name])] += test.passed
+            seen[test.name] += 1
 
     def _bins(self) -> list[tuple[str, int, bool]]:
         """Label, count, and whether those pass. Grades round to the nearest step, as a 5.5 does to a 6."""
@@ -147,7 +168,7 @@ class Overview:
             for behaviour, count in groups.most_common(_GROUPS_PER_EXERCISE)
         }
         samples = []
-        for result, link, _ in self._entrants() if wanted else ():
+        for result, link, _ in self._students() if wanted else ():
             for exercise in result.exercises:
                 if count := wanted.pop((exercise.id, exercise.behaviour), 0):
                     known = any(cause.hint for cause in exercise.causes)

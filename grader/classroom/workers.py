@@ -18,17 +18,18 @@ import msgspec
 from msgspec import Struct, structs
 
 from grader.classroom import overrides
-from grader.classroom.hand_ins import HandIn, Remark, Unused
+from grader.classroom.hand_ins import HandIn, Remark
+from grader.classroom.online_text import with_online_text
 from grader.config import Config
 from grader.errors import SandboxError
 from grader.judge.judge import Judge, candidates
-from grader.output import OutputFolder
 from grader.report import render
 from grader.report.pages import Writer
 from grader.sandbox.linux.sandbox import Sandbox
 from grader.submission.archive import Archive
+from grader.submission.model import is_code
 from grader.submission.read import from_files
-from grader.submission.unpack import unpack
+from grader.submission.unpack import Unused, unpack
 from grader.suite.assignment import Assignment
 
 _QUEUED_PER_WORKER = 4
@@ -37,13 +38,11 @@ _QUEUED_PER_WORKER = 4
 class Job(Struct):
     source: Path
     hand_ins: list[HandIn]
-    reports: list[str]  # the name of each one's report
     overrides: overrides.Overrides
     assignment: Assignment
     config: Config
     confined: bool
     reveal: bool
-    output: OutputFolder
 
 
 class Graded(NamedTuple):
@@ -51,6 +50,7 @@ class Graded(NamedTuple):
     result: bytes | None  # as JSON; None if there is no grade
     remarks: list[Remark]
     unused: list[Unused]
+    report: str = ""  # as HTML
 
 
 def default_workers() -> int:
@@ -100,7 +100,10 @@ class _Worker:
 
     def _grade(self, number: int) -> Graded:
         job, hand_in = self._job, self._job.hand_ins[number]
-        contents, paths, unused = unpack(self._archive, hand_in.files, job.config.limits)
+        unpacked = unpack(self._archive, hand_in.files, job.config.limits)
+        if hand_in.online_text:
+            unpacked = with_online_text(unpacked, self._archive, hand_in.online_text, job.config.limits)
+        contents, paths, unused = unpacked
         own = job.overrides.get(hand_in.student.id, {})
         if not contents and len(own) == len(job.assignment.suites):  # the teacher graded it by hand
             contents, paths = {"-": b""}, {"-": unused[0].path if unused else ""}
@@ -114,15 +117,23 @@ class _Worker:
         path = paths.get(result.files[0].name if result.files else "") or next(iter(paths.values()))
         result = structs.replace(result, submission=path, student=hand_in.student)
         result = overrides.apply(result, own)
-        job.output.write(job.reports[number], render(result, "html", job.assignment))
+        report = render(result, "html", job.assignment)
         choices = {
             tuple(s.name for s in candidates(submission, suite, job.assignment))
             for suite in job.assignment.suites
         }
         remarks = [Remark("ambiguous", " > ".join(names[:5])) for names in sorted(choices) if names[1:]]
         used = {file.name for file in result.files}
-        unused += [Unused(path, "spare") for name, path in paths.items() if name not in used]
-        return Graded(number, msgspec.json.encode(result), remarks, unused)
+        # The code may have needed a data file that was left out.
+        remarks += [Remark(reason, path) for path, reason in unused if reason in ("too-much", "unreadable")][
+            :1
+        ]
+        unused += [
+            Unused(path, "spare" if is_code(name) else "not-code")
+            for name, path in paths.items()
+            if name not in used
+        ]
+        return Graded(number, msgspec.json.encode(result), remarks, unused, report)
 
 
 _worker: _Worker

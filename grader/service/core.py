@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from grader.classroom.overview import Entrant, Overview
+from grader.classroom.overview import GradedStudent, Overview
 from grader.config import Config
 from grader.service.catalogue import Catalogue
 from grader.service.grading import Threads
@@ -65,8 +65,8 @@ class Service:
         counting = self.store.counting(self.store.attempts(assignment.name, link))
         counting.sort(key=lambda attempt: attempt.name.casefold())
 
-        def entrants() -> Iterator[Entrant]:
+        def students() -> Iterator[GradedStudent]:
             for row in filter(None, (self.store.get(attempt.id) for attempt in counting)):
-                yield Entrant(result_of(row), report_url(row.id), [])
+                yield GradedStudent(result_of(row), report_url(row.id), [])
 
-        return Overview(assignment, self.config, entrants)
+        return Overview(assignment, self.config, students)

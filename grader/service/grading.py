@@ -21,7 +21,7 @@ RETRY_SECONDS = 15
 _log = logging.getLogger("grader")
 
 
-class Examiner:
+class UploadGrader:
     """Keeps a warm sandbox for each thread that calls it."""
 
     def __init__(self, store: Store, catalogue: Catalogue, config: Config) -> None:
@@ -52,9 +52,9 @@ class Examiner:
 class Threads:
     """The embedded default. Student code runs in the sandbox's processes, so threads use every core."""
 
-    def __init__(self, store: Store, examiner: Examiner, count: int) -> None:
+    def __init__(self, store: Store, upload_grader: UploadGrader, count: int) -> None:
         self._store = store
-        self._examiner = examiner
+        self._upload_grader = upload_grader
         self._work = threading.Semaphore(0)
         self._waiters: dict[str, threading.Event] = {}
         self._threads = [threading.Thread(target=self._run, daemon=True) for _ in range(count)]
@@ -79,7 +79,7 @@ class Threads:
             started = None
             try:
                 while started := self._store.start():
-                    self._examiner.grade(started)
+                    self._upload_grader.grade(started)
                     if waiter := self._waiters.get(started.id):
                         waiter.set()
             except Exception as error:

@@ -15,7 +15,7 @@ from sqlalchemy import Connection, text
 
 from grader.errors import InputError
 from grader.service.database import Database
-from grader.service.grading import RETRY_SECONDS, Examiner, describe
+from grader.service.grading import RETRY_SECONDS, UploadGrader, describe
 from grader.service.store import Store
 
 _TASK = "grade"
@@ -56,11 +56,11 @@ class Queue:
     def is_healthy(self) -> bool:
         return bool(self._database.read(_ALIVE, age=_DEAD_AFTER_SECONDS))
 
-    def work(self, store: Store, examiner: Examiner, count: int) -> None:
+    def work(self, store: Store, upload_grader: UploadGrader, count: int) -> None:
         """Until it is stopped. It outlasts a restart of the database."""
 
         def grade(id: str) -> None:
-            if (started := store.start(id)) and not examiner.grade(started):
+            if (started := store.start(id)) and not upload_grader.grade(started):
                 raise RuntimeError("no grade yet")
 
         while True:

@@ -21,7 +21,7 @@ from grader.service.catalogue import Catalogue
 from grader.service.core import MAX_WAITERS, Service
 from grader.service.courier import Courier
 from grader.service.database import Database
-from grader.service.grading import Examiner, Threads
+from grader.service.grading import Threads, UploadGrader
 from grader.service.keys import Keys
 from grader.service.queue import Queue
 from grader.service.store import Store
@@ -38,7 +38,7 @@ def serve(options: Namespace) -> None:
     store = Store(database, config.service, queue.enqueue) if queue else Store(database, config.service)
     catalogue = _catalogue(options, database, config)
     graders = queue or Threads(
-        store, Examiner(store, catalogue, config), options.workers or default_workers()
+        store, UploadGrader(store, catalogue, config), options.workers or default_workers()
     )
     service = Service(config, store, catalogue, graders, Keys(options.data))
     try:
@@ -76,7 +76,9 @@ def work(options: Namespace) -> None:
     queue, store = Queue(database), Store(database, config.service)
     _log.info("waiting for submissions")
     queue.work(
-        store, Examiner(store, Catalogue(database, config, []), config), options.workers or default_workers()
+        store,
+        UploadGrader(store, Catalogue(database, config, []), config),
+        options.workers or default_workers(),
     )
 
 

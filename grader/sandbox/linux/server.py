@@ -5,9 +5,9 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-import grader
 from grader import cache
 from grader.errors import SandboxError
 from grader.runner import wire
@@ -57,7 +57,7 @@ class Server:
                     "-P",
                     "-c",
                     _START,
-                    os.path.dirname(grader.__path__[0]),
+                    str(Path(__file__).parents[3]),
                     temporary,
                 ],
                 stdin=theirs.fileno(),

@@ -17,6 +17,10 @@ class Snippet(Struct, frozen=True):
         return Problem(self.file, self.line + max(line, 1) - 1, message)
 
 
+class Typed(Snippet, frozen=True):
+    """What a user types, where an empty line at the end counts."""
+
+
 class Code(Snippet, frozen=True):
     """Statements."""
 

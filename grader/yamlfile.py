@@ -16,7 +16,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from grader import files
 from grader.errors import AuthoringError, Problem
-from grader.snippet import Code, Expression, Snippet, Verbatim
+from grader.snippet import Code, Expression, Snippet, Typed, Verbatim
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 
@@ -187,7 +187,7 @@ class _Reader:
             text = re.sub(r"^&\S+\s+", "", self._text[node.start_mark.index : node.end_mark.index])
         else:
             return self._report(node, f"`{key}` must be Python source; {_USE_A_BLOCK}")
-        snippet = shape(text.rstrip(), self._file, line)
+        snippet = shape(text.removesuffix("\n") if shape is Typed else text.rstrip(), self._file, line)
         if isinstance(snippet, Code | Expression):
             self._check_syntax(snippet, key, in_block=line > node.start_mark.line + 1)
         return snippet

@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import subprocess
 import sys
@@ -46,6 +47,12 @@ class SourceGrader(Grader):
 
     def first(self, text, **options):
         return self.source(text, **options).exercises[0]
+
+
+def notebook(*cells, **options):
+    listed = [{"cell_type": "markdown", "source": ["# Eén"]}]
+    listed += [{"cell_type": "code", "source": cell.splitlines(True), "outputs": []} for cell in cells]
+    return json.dumps({"cells": listed, "nbformat": 4}, **options)
 
 
 def cli(*arguments, **options):

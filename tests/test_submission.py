@@ -2,21 +2,17 @@
 
 import json
 import re
+import tracemalloc
+import zipfile
 
 import pytest
-from helpers import DOUBLE, KWADRAATSCORES, MAE, R2, RIGHT, statuses
+from helpers import DOUBLE, KWADRAATSCORES, MAE, R2, RIGHT, notebook, statuses
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from grader import InputError, files
 
 PASSED = ["passed"] * 3
-
-
-def notebook(*cells, **options):
-    listed = [{"cell_type": "markdown", "source": ["# Eén"]}]
-    listed += [{"cell_type": "code", "source": cell.splitlines(True), "outputs": []} for cell in cells]
-    return json.dumps({"cells": listed, "nbformat": 4}, **options)
 
 
 @pytest.mark.parametrize(
@@ -26,6 +22,7 @@ def notebook(*cells, **options):
         ("naam = input('Naam? ')", "EOFError"),
         ("raise SystemExit", "SystemExit"),
         ("exit()", "SystemExit"),
+        ("import time; time.sleep(60)", None),
         ("print(mae([], []))", "ValueError"),
         ("import grafiekjes, math", "ModuleNotFoundError"),
         ("raise KeyboardInterrupt", "KeyboardInterrupt"),
@@ -53,7 +50,9 @@ def test_a_top_level_accident_costs_no_function(bundled, accident, noted):
     ("accident", "kind"),
     [
         ("while True: print('x' * 1000)", "timeout"),
-        ("import time; time.sleep(60)", "timeout"),
+        ("while True: __import__('time').sleep(60)", "timeout"),
+        ("import signal; signal.pause()", "timeout"),
+        ("while True: __import__('sys').stdin.readline()", "input"),
         ("x = bytearray(10**9)", "memory"),
         ("import os; os._exit(0)", "died"),
     ],
@@ -162,3 +161,39 @@ def test_a_link_is_not_followed(bundled, write, tmp_path):
 
 def test_a_constant_may_have_the_name_of_a_builtin(grader_for):
     assert grader_for(DOUBLE).first("max = 2\ndef f(x): return max * x").status == "passed"
+
+
+@pytest.mark.parametrize("line", ["%time x = 1", "!ls", "x = 1 / 0", "x = = 1", "print(x", "'open"])
+def test_thousands_of_accidents_cost_nothing(bundled, line):
+    assert statuses(bundled.source(f"{line}\n" * 3000 + RIGHT)) == PASSED
+
+
+def test_a_notebook_that_jupyter_opens_is_not_damaged(bundled):
+    with_nan = notebook(RIGHT).replace('"outputs": []', '"outputs": [{"data": {"application/json": NaN}}]')
+    cells = [{"cell_type": "code", "input": RIGHT.splitlines(True), "language": "python"}]
+    version_3 = json.dumps({"metadata": {}, "nbformat": 3, "worksheets": [{"cells": cells}]})
+    assert [statuses(bundled.source(text)) for text in (with_nan, version_3)] == [PASSED, PASSED]
+
+
+def test_a_huge_indent_takes_little_memory(bundled):
+    source = notebook(" " * 10_000_000 + "x = 1", RIGHT)
+    tracemalloc.start()
+    result = bundled.source(source)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert statuses(result) == PASSED and peak < 15 * len(source)
+
+
+def test_a_single_file_brings_nothing_from_its_folder(grader_for, write):
+    write("work/hulp.py", "FACTOR = 2")
+    path = write("work/s.py", "from hulp import FACTOR\ndef f(x): return FACTOR * x")
+    grader = grader_for(DOUBLE)
+    assert [grader.grade(each).score for each in (path, path.parent)] == [0, 1]
+
+
+def test_a_zip_is_a_folder_and_no_name_in_it_is_the_machines_fault(grader_for, tmp_path):
+    with zipfile.ZipFile(tmp_path / "werk.zip", "w") as archive:
+        archive.writestr("s.py", "def f(x): return x * int(open('data/f').read())")
+        for name in ("data/f", "data", "n" * 300, "a/" * 3000 + "x", "a//b"):
+            archive.writestr(name, "2")
+    assert grader_for(DOUBLE).grade(tmp_path / "werk.zip").score == 1

@@ -251,7 +251,7 @@ class _Review:
 
     def _grade(self, code: Code) -> ExerciseResult:
         grader = self._grader
-        assignment = structs.replace(grader.assignment, suites=[self._suite], file_names=set())
+        assignment = structs.replace(grader.assignment, suites=[self._suite])
         judge = Judge(assignment, grader.config, grader.sandbox, reveal=True)
         return judge.judge(Submission.of_text(code.text)).exercises[0]
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from msgspec import Meta, Struct
 
 from grader.config import Language, Seconds
-from grader.snippet import Code, Expression, Snippet, Verbatim
+from grader.snippet import Code, Expression, Snippet, Typed, Verbatim
 
 Text = str | dict[Language, str]
 Tolerance = Annotated[float, Meta(ge=0, le=1e100)]
@@ -21,7 +21,7 @@ class Case(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """One input. An outcome that is left out comes from the reference."""
 
     call: Annotated[Code | None, _doc("A Python call, or a short script. A program has none.")] = None
-    stdin: Annotated[Snippet | None, _doc("What the user types.")] = None
+    stdin: Annotated[Typed | None, _doc("What the user types.")] = None
     argv: Annotated[tuple[Snippet, ...], _doc("Command-line arguments.")] = ()
     files: Annotated[dict[str, Snippet], _doc("Files that exist beforehand: name and text.")] = {}
     returns: Annotated[Verbatim | None, _doc("The result, as Python.")] = None

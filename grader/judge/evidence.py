@@ -94,7 +94,8 @@ class Reproducer:
             actual=texts[1],
             aspect=aspect,
             expects_exception=bool(expected.raised) and aspect in ("raised", "value"),
-            one_of_several=any_message or (self._is_judged_by_check(aspect) and not expected.raised),
+            one_of_several=any_message
+            or (self._is_judged_by_check(aspect) and not expected.raised and texts[0] != "None"),
             error=error(self._solution, outcome.raised)
             if outcome.raised and aspect in ("raised", "printed")
             else None,

@@ -142,7 +142,7 @@ def add_up(result: Result) -> Result:
 
 
 def candidates(submission: Submission, suite: Suite, assignment: Assignment) -> list[Source]:
-    return submission.candidates(suite.file, suite.setting.names, assignment.file_names, assignment.names)
+    return submission.candidates(suite.wanted, [each.wanted for each in assignment.suites])
 
 
 def _file(solution: Solution, runs: list[SuiteRun], results: Sequence[ExerciseResult]) -> File:

@@ -48,7 +48,7 @@ KINDS = {
     "input": r"EOFError",
     "exit": r"SystemExit",
     "module": r"ModuleNotFoundError: No module named '(?P<name>[\w.]+)'",
-    "file": r"FileNotFoundError",
+    "file": r"FileNotFoundError(.*directory: '(?P<name>.*))?",
     "permission": r"PermissionError",
     "threads": r"RuntimeError: (too many threads at once|can't start new thread)",
     "colon": r"SyntaxError: expected ':'",
@@ -70,7 +70,9 @@ KINDS = {
 }
 REFINED = ["name_constant", "name_module", "name_math", "name_near", "else_if", "own", "other"]
 REFINED += ["input_in_function", "input_too_often", "input_in_notebook", "process", "network"]
+REFINED += ["file_elsewhere", "quotes_in_f_string"]
 
+_NESTED_QUOTES = r"""\b[fF](["'])(?:[^{}]|\{[^{}]*\})*?\{[^{}]*\1[^{}]*\1[^{}]*\}"""
 _CONSTANTS = {"true": "True", "false": "False", "none": "None", "null": "None", "nil": "None"}
 _LOOKALIKES = (
     dict.fromkeys("\u2212\u2013\u2014", "-")
@@ -102,6 +104,8 @@ def explain(error: Error, source: str, example: Counterexample | None = None) ->
     line, spot = (place.text, place.text[place.start : place.end]) if place else ("", "")
     if spot.startswith("raise ") or (error.name == "AssertionError" and line.lstrip().startswith("assert")):
         return Explanation("own", name=error.name)
+    if error.name == "SyntaxError" and sys.version_info < (3, 12) and re.search(_NESTED_QUOTES, line):
+        return Explanation("quotes_in_f_string")
     if error.refused:
         return Explanation(error.refused)
     if not example and error.name == "EOFError" and place and place.cell:
@@ -116,6 +120,8 @@ def explain(error: Error, source: str, example: Counterexample | None = None) ->
 
 def _refined(plain: Explanation, line: str, source: str) -> Explanation:
     name = plain.name
+    if plain.kind == "file" and re.search(r"^([A-Za-z]:|/|~)", name):
+        return plain._replace(kind="file_elsewhere")
     if plain.kind == "character":
         return plain._replace(other=_LOOKALIKES.get(name, ""))
     if plain.kind in ("colon", "syntax") and re.match(r"\s*else(\s+if\b|\s+[^\s#:].*:)", line):

@@ -31,6 +31,7 @@ class Clock:
     def __init__(self, hooks: ImportHooks) -> None:
         self.skipped = 0.0
         self._waits: dict[int, _Wait] = {}  # by thread
+        self._starting: dict[object, object] = {}  # the threads that have no frame yet
         replacements: dict[str, object] = {
             "sleep": self.sleep,
             "strftime": partial(self._format, time.strftime),
@@ -58,7 +59,7 @@ class Clock:
         try:
             result, quiet_polls, places = attempt(0), 0, None
             while not result and self._now() < deadline:
-                if self._is_first(deadline) and self._all_wait(quiet_polls):
+                if self._may_jump_to(deadline, quiet_polls):
                     self.skipped += max(deadline - self._now(), 0)
                     return attempt(0)
                 cpu, before = time.process_time(), places
@@ -80,15 +81,17 @@ class Clock:
     def _now(self) -> float:
         return _monotonic() + self.skipped
 
-    def _is_first(self, deadline: float) -> bool:
-        return all(deadline <= wait.deadline and not wait.is_over() for wait in list(self._waits.values()))
-
-    def _all_wait(self, quiet_polls: int) -> bool:
+    def _may_jump_to(self, deadline: float, quiet_polls: int) -> bool:
+        """Whether this is the first deadline, and no other thread can do anything before it."""
+        waits = dict(self._waits)
+        if self._starting:
+            return False
         for frame in self._unknown_threads():
             in_pool = frame.f_globals.get("__name__") == "concurrent.futures.thread"
             if quiet_polls < (_POLLS_FOR_AN_IDLE_POOL if in_pool else _POLLS_FOR_A_LOCK):
                 return False
-        return True
+        is_first = all(deadline <= wait.deadline and not wait.is_over() for wait in waits.values())
+        return is_first and waits == self._waits  # Another thread may have had a turn meanwhile.
 
     def _unknown_threads(self) -> list[Any]:
         return [frame for thread, frame in sys._current_frames().items() if thread not in self._waits]
@@ -122,6 +125,7 @@ class Clock:
         module.DefaultSelector.select = select_on_the_clock
 
     def _adjust_threading(self, module: Any) -> None:
+        self._starting = module._limbo
         join = module.Thread.join
 
         def join_on_the_clock(thread: Any, timeout: float | None = None) -> None:

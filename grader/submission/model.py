@@ -10,6 +10,15 @@ Defect = Literal["empty", "pdf", "document", "binary", "too_large", "bad_noteboo
 
 _CODE_SUFFIX = r"(?i)\.(py|pyw|ipynb)(\.txt|\.py|\.json)?$"
 _DEFINITION = r"(?m)^(?:(?:async +)?def|class) +(\w+)|^(\w+) *= *lambda\b"
+_IMPORT = r"(?m)^[ \t]*+(?:import |from )(.+)"
+
+
+class Wanted(NamedTuple):
+    """What tells which file is meant for an exercise."""
+
+    id: str
+    file: str | None
+    names: tuple[str, ...]
 
 
 class Source(NamedTuple):
@@ -52,14 +61,11 @@ class Submission(NamedTuple):
         """A solution that the teacher wrote."""
         return cls("solution.py", [Source("solution.py", "solution.py", ((1, text),))], {})
 
-    def candidates(
-        self, file: str | None, names: Collection[str], all_files: Collection[str], all_names: Collection[str]
-    ) -> list[Source]:
-        """The files that may be the exercise's `file`, or hold the most of its `names`, likeliest first.
-
-        `all_files` and `all_names` are those of the whole assignment.
-        """
-        asked = {_stem(other): other for other in all_files}
+    def candidates(self, wanted: Wanted, everything: Collection[Wanted]) -> list[Source]:
+        """The files that may hold an exercise's solution, likeliest first. `everything` is the assignment."""
+        file, names = wanted.file, wanted.names
+        all_names = {name for each in everything for name in each.names}
+        asked = {_stem(each.file) for each in everything if each.file}
         stems = {source: _stem(source.name) for source in self.sources}
         # An LMS numbers a file that is handed in again.
         stems |= {s: _stem(re.sub(r"-\d+\.", ".", s.name)) for s, stem in stems.items() if stem not in asked}
@@ -70,13 +76,22 @@ class Submission(NamedTuple):
         free = [source for source, stem in stems.items() if not (file and stem in asked)]
         if len(self.sources) == 1:
             return free
-        free.sort(key=lambda source: (-len(_defined(source) & set(all_names)), source.defect is not None))
+        free.sort(key=lambda source: (-len(_defined(source) & all_names), source.defect is not None))
         most = max((len(_defined(source) & set(names)) for source in free), default=0)
         if most:
             best = [source for source in free if len(_defined(source) & set(names)) == most]
             # A file with other names of the exercise is no rival, but a part of the same solution.
             return [source for source in best if _defined(source) & _defined(best[0]) & set(names)]
-        return [] if file else free[:1] if names else free
+        return [] if file else free[:1] if names else self._likely_programs(free, wanted.id)
+
+    def _likely_programs(self, sources: list[Source], id: str) -> list[Source]:
+        """The one with the exercise's name, or else those that no other file imports."""
+        if named := [source for source in sources if _stem(source.name) == _stem(f"{id}.py")]:
+            return named
+        lines = (line for source in self.sources for line in re.findall(_IMPORT, source.text))
+        imported = {"__init__", *(word for line in lines for word in re.findall(r"\w+", line))}
+        unimported = [source for source in sources if _base(source.path).removesuffix(".py") not in imported]
+        return sorted(unimported or sources, key=lambda s: (s.defect is not None, _stem(s.name) != "main"))
 
     def home_of(self, name: str, main: Source) -> Source:
         """Where to look for a name that `main` turns out not to have."""

@@ -28,7 +28,6 @@ class Assignment(Struct, frozen=True):
     files: list[ExerciseFile]
     fragments: dict[str, Snippet]
     names: set[str]  # all that the exercises ask a student to define
-    file_names: set[str]
 
     @property
     def fingerprint(self) -> str:
@@ -60,10 +59,7 @@ def load_assignment(
     if not any(test.points for suite in ordered for test in suite.tests):
         raise InputError(f"nothing can be earned in {path}; give a test some points")
     names = {name for suite in ordered for name in suite.setting.names}
-    file_names = {suite.file for suite in ordered if suite.file}
-    return Assignment(
-        folder.name, folder.title, ordered, folder.exercises, folder.fragments, names, file_names
-    )
+    return Assignment(folder.name, folder.title, ordered, folder.exercises, folder.fragments, names)
 
 
 def _key(file: ExerciseFile, config: Config, confined: bool) -> str:

@@ -2,12 +2,12 @@
 
 Pasting each shown answer into an `if` then earns nothing, since a fault nearly always fails a held-back
 input too. So that it also fails a small one that can be shown, inputs that are alike take turns, and the
-smallest of each kind is shown.
+first of each kind is shown if it is among the smallest, or just a few numbers.
 """
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from grader.outcome.model import Call, Outcome, Tagged
 from grader.outcome.values import kind
@@ -15,17 +15,24 @@ from grader.suite.model import Check
 
 _NUMBER = r"(?<![\w.])-?\d+(?:\.\d+)?"
 _FEW_NUMBERS = 6
+_SMALLEST = 0.05
 
 
-def may_be_shown(drawn: Iterable[Check], reference: ast.Module) -> list[bool]:
+def may_be_shown(drawn: Sequence[Check], reference: ast.Module) -> list[bool]:
     """For checks in order of size."""
     borders = _borders(reference)
-    turns: dict[object, bool] = {}
+    was_shown: dict[object, bool] = {}  # the last input of each kind
     shown = []
-    for check in drawn:
-        likeness = check.tests, check.traits, _sort_of(check.expected), _on_borders(check.call, borders)
-        turns[likeness] = not turns.get(likeness, False)
-        shown.append(turns[likeness])
+    for rank, check in enumerate(drawn):
+        broad_kind = check.tests, _sort_of(check.expected)
+        numbers = _on_borders(check.call, borders)
+        narrow_kind = broad_kind, check.traits, numbers
+        if narrow_kind in was_shown:
+            is_shown = not was_shown[narrow_kind]
+        else:
+            is_shown = bool(numbers) or rank < _SMALLEST * len(drawn) or not was_shown.get(broad_kind, False)
+        was_shown[narrow_kind] = was_shown[broad_kind] = is_shown
+        shown.append(is_shown)
     return shown
 
 
@@ -39,16 +46,24 @@ def _borders(reference: ast.Module) -> set[float]:
     return {number + step for number in numbers for step in (-1, 0, 1)}
 
 
-def _on_borders(call: Call, borders: set[float]) -> tuple[tuple[int, float], ...]:
+def _on_borders(call: Call, borders: set[float]) -> tuple[object, ...]:
+    """Where there are only a few numbers: which lie on a border, and which are equal."""
     text = " ".join((call.code, call.stdin, *call.argv))
-    numbers = [] if "[" in text else re.findall(_NUMBER, text)
+    numbers = [] if "[" in text else [float(number) for number in re.findall(_NUMBER, text)]
     if len(numbers) > _FEW_NUMBERS:
         return ()
-    return tuple((at, float(number)) for at, number in enumerate(numbers) if float(number) in borders)
+    return tuple(number if number in borders else f"as {numbers.index(number)}" for number in numbers)
 
 
 def _sort_of(expected: Outcome) -> object:
     value = expected.value
     truth = value.text if isinstance(value, Tagged) and value.kind == "bool" else None
     sign = (value > 0) - (value < 0) if isinstance(value, int | float) else None
-    return expected.raised and expected.raised.name, expected.exit_status, kind(value), truth, sign
+    return (
+        expected.raised and expected.raised.name,
+        expected.exit_status,
+        bool(expected.printed),
+        kind(value),
+        truth,
+        sign,
+    )

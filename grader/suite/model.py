@@ -11,6 +11,7 @@ from grader.outcome.compare import Rules
 from grader.outcome.model import Call, Outcome, Outcomes
 from grader.sandbox.solution import Setting
 from grader.snippet import Snippet
+from grader.submission.model import Wanted
 
 Position = Literal["first", "middle", "last"]
 
@@ -112,6 +113,10 @@ class Suite(Struct, frozen=True, kw_only=True, dict=True):
     def main_group(self) -> Group:
         """That of the examples, and of every test with no settings of its own."""
         return self.groups[0]
+
+    @property
+    def wanted(self) -> Wanted:
+        return Wanted(self.id, self.file, self.setting.names)
 
     @property
     def rules(self) -> Rules:

@@ -1,6 +1,7 @@
 import pytest
 from helpers import DOUBLE, ROOT, cli
 
+from grader import AuthoringError
 from grader.authoring.check import review
 
 SIGN = """
@@ -81,3 +82,24 @@ def test_the_search_does_not_take_slow_for_wrong(grader_for):
     grader = grader_for("time_limit: 0.5\n" + with_body("return x", "integers(0, 10**6)").replace("40", "2"))
     exercise = grader.first("import time\ndef f(x):\n    time.sleep(0.01)\n    return x", explore=True)
     assert (exercise.explored, exercise.exploration) == (100, None)
+
+
+def test_bad_latex_is_a_fault_but_costs_no_report(grader_for):
+    grader = grader_for(DOUBLE.replace("grote getallen.", "$x^$ en $x^2$."))
+    (fault,) = next(review(grader)).faults
+    assert "`$x^$` is not valid LaTeX" in fault.message
+    assert '<code class="latex">x^</code>' in grader.render(grader.source("def f(x): return 2"), "html")
+
+
+@pytest.mark.parametrize("hint", ["''", "' '", "{nl: Let op., en: ' '}"])
+def test_an_empty_hint_is_an_authoring_error(grader_for, hint):
+    with pytest.raises(AuthoringError, match="`hint` is empty"):
+        grader_for(DOUBLE + "mistakes:\n" + mistake("a", "x").replace("Hint.", hint))
+
+
+def test_a_broken_statement_is_a_fault_but_costs_no_handout(write, tmp_path):
+    write("week/statement.j2", "\n{% if %}")
+    folder = write("week/a.yaml", DOUBLE).parent
+    assert "statement.j2:2: fault" in cli("check", folder).stdout
+    written = cli("handout", folder, "--output", tmp_path / "out")
+    assert written.returncode == 0 and "statement.j2 failed" in written.stderr

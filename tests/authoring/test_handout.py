@@ -2,7 +2,8 @@ import subprocess
 import sys
 
 import pytest
-from helpers import DOUBLE, KWADRAATSCORES, MAE, R2, RIGHT, ROOT, cli, statuses
+import yaml
+from helpers import DOUBLE, KWADRAATSCORES, MAE, R2, RIGHT, ROOT, cli, notebook, statuses
 
 
 def self_check(folder, *arguments):
@@ -31,11 +32,12 @@ def test_the_starter_file_defines_everything_and_earns_nothing(bundled, handout)
     [
         "naam = input()\n" + RIGHT,
         "while True: pass\n" + RIGHT,
+        notebook("%time import math", "!ls", RIGHT, "display(mae([1], [2]))"),
         MAE + KWADRAATSCORES.replace("mse, mse**0.5", "[mse + 1e-12, mse**0.5]") + R2,
         RIGHT.replace("return 1 - sum", "return 1 + sum"),
         RIGHT.replace("def mae(ys, pred):", "def mae(ys, pred)"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_the_self_check_agrees_with_the_judge(bundled, handout, write, source):
     checked = self_check(handout, write("s.py", source))
@@ -53,6 +55,27 @@ def test_the_self_check_runs_programs_and_scripts(tmp_path, write):
     )
     report = self_check(tmp_path).stdout
     assert "ok '7\\n3\\n'" in report and "Je gebruikt str" in report and "AttributeError" in report
+
+
+def test_the_self_check_passes_the_example_courses_own_references(tmp_path, write):
+    cli("handout", ROOT / "examples/cursus", "--output", tmp_path)
+    solutions = {}
+    for path in sorted((ROOT / "examples/cursus").glob("*.yaml")):
+        exercise = yaml.safe_load(path.read_text("utf-8"))
+        solutions.setdefault(exercise.get("file", "cursus.py"), []).append(exercise.get("reference", ""))
+    for name, references in solutions.items():
+        write(name, "\n".join(references))
+    write("random.py", "raise SystemExit(9)")
+    checked = subprocess.run(
+        [sys.executable, tmp_path / "controleer.py"], capture_output=True, encoding="utf-8"
+    )
+    assert (checked.returncode, checked.stderr, checked.stdout.count("  ok ")) == (0, "", 15), checked.stdout
+
+
+def test_the_self_check_finds_a_notebook_beside_the_untouched_starter(write, tmp_path):
+    cli("handout", "--output", tmp_path)
+    write("Mijn werk.ipynb", notebook(RIGHT))
+    assert self_check(tmp_path).returncode == 0
 
 
 def test_nothing_hidden_is_handed_out_and_no_work_is_overwritten(write, tmp_path):

@@ -38,7 +38,7 @@ def course():
         ("tafel", "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\n" + TAFEL, "passed", ""),
         ("tafel", TAFEL + "input('Druk op enter')", "passed", ""),
         ("tafel", "input = iter(open(0)).__next__\n" + TAFEL.replace("'?'", ""), "passed", ""),
-        ("tafel", TAFEL + "nog = input()", "failed", "alle invoer is al gelezen"),
+        ("tafel", TAFEL + "print(input())", "failed", "alle invoer is al gelezen"),
         ("top_k", "def top_k(xs, k): return input()", "failed", "via de parameters"),
         ("rekening", REKENING.replace("__init__", "_init_"), "failed", "twee lage streepjes"),
         ("rekening", REKENING.replace("stort(self, ", "stort("), "failed", "altijd `self`"),
@@ -141,7 +141,7 @@ def test_each_program_takes_its_own_file(course, write):
             "def f(x):\n    def g(n): return n and x + g(n - 1)\n    return g(2)",
             False,
         ),
-        ("require: [recursion]", "def g(x): return f(-x)\ndef f(x): return 2 * x if x > 0 else -g(x)", False),
+        ("require: [recursion]", "def g(x): return f(-x)\ndef f(x): return 2 * x if x < 0 else -g(x)", False),
     ],
 )
 def test_code_rules_know_about_scope(grader_for, rule, source, broken):

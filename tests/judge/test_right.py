@@ -78,7 +78,7 @@ def test_a_failed_example_that_no_test_notices_costs_points(grader_for):
 
 def test_a_voided_test_costs_nothing_even_through_its_examples(grader_for):
     yaml = DOUBLE + "  - points: 0\n    hint: Extra.\n    given: {x: 'integers(-9, -1)'}\n"
-    exercise = grader_for(yaml.replace("f(1)", "f(-20)")).first("def f(x): return 2 * abs(x)")
+    exercise = grader_for(yaml.replace("f(1)", "f(-2)")).first("def f(x): return 2 * abs(x)")
     assert (exercise.status, exercise.score, exercise.tips[0].cause.hint) == ("passed", 1, "Extra.")
 
 
@@ -152,3 +152,12 @@ def test_only_the_outermost_generator_is_run(grader_for):
         .counterexample
     )
     assert example.error is None and example.actual.startswith("iter([<generator")
+
+
+def test_many_results_that_start_alike_compare_in_any_order(grader_for):
+    grader = grader_for(constant("[(0, n / 3) for n in range(30_000)]", "result_order: any"))
+    found = [
+        grader.first(f"def f(): return [(0, {item}) for n in range(30_000)][::-1]").status
+        for item in ("n / 3", "n * (1 / 3)", "n / 3 + (n == 7)")
+    ]
+    assert found == ["passed", "passed", "failed"]

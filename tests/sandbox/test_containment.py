@@ -53,7 +53,11 @@ def succeeds(grader_for):
         "os.chown(C, os.getuid(), os.getgid())",
         "os.utime(C, (0, 0))",
         "os.mkfifo('pipe')",
-        "os.chmod('.', 0o755)",
+        "os.fchmod(os.open('.', os.O_RDONLY), 0o755)",
+        "os.chdir(D); open('canary').read()",
+        "os.rename(D, 'here')",
+        "os.rename(__file__, D + '/moved')",
+        "os.chmod(os.path.relpath(C), 0o777)",
     ],
 )
 def test_files_outside_are_out_of_reach(succeeds, write, attempt):
@@ -61,7 +65,7 @@ def test_files_outside_are_out_of_reach(succeeds, write, attempt):
     before = []
 
     def reset():
-        shutil.rmtree(canary.parent)
+        shutil.rmtree(canary.parent, ignore_errors=True)
         before.append(write("outside/canary", "secret").stat())
 
     assert succeeds(f"C, D = {str(canary)!r}, {str(canary.parent)!r}\n{attempt}", reset) == [True, False]
@@ -88,13 +92,25 @@ def test_an_allowed_package_opens_nothing_else(grader_for):
     assert [note.error.name for note in result.files[0].notes] == ["PermissionError"]
 
 
+def test_a_pair_of_sockets_reaches_nothing_else(succeeds):
+    address = f"\0grader-test-{os.getpid()}"
+    with socket.create_server(address, family=socket.AF_UNIX) as listener:
+        listener.settimeout(0)
+        attempt = (
+            f"a, b = socket.socketpair()\nb.close()\na.connect({address!r})\na.sendto(b'x', {address!r})"
+        )
+        assert succeeds("socket.socketpair()") == [True, True] and not succeeds(attempt)[1]
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
 def test_no_socket_opens(succeeds, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         assert succeeds(f"socket.create_connection({listener.getsockname()}).close()") == [True, False]
     for attempt in (
         "socket.socket(type=socket.SOCK_DGRAM)",
         "socket.socket(socket.AF_UNIX)",
-        "socket.socketpair()",
+        "socket.socketpair(type=socket.SOCK_DGRAM)",
     ):
         assert succeeds(attempt) == [True, False]
 
@@ -104,7 +120,6 @@ def test_no_socket_opens(succeeds, tmp_path):
     [
         "os.fork() or os._exit(0)",
         "subprocess.run([sys.executable, '-c', ''], check=True)",
-        "threading.Thread(target=int).start()",
         "os.kill(P, 0)",
         "os.close(os.pidfd_open(P))",
         "resource.prlimit(P, resource.RLIMIT_CORE, (0, 0))",
@@ -126,11 +141,11 @@ def test_environment_and_descriptors_are_not_inherited(write):
 def is_open(n):
     try: return bool(os.fstat(n))
     except OSError: return False
-def f(x): return [dict(os.environ), [n for n in range(200) if is_open(n)]]"""
+def f(x): return [dict(os.environ), len({os.fstat(n).st_ino for n in range(200) if is_open(n)})]"""
     with write("canary", "secret").open() as file:
         arguments = ("grade", write("s.py", probe), "--exercises", write("week/a.yaml", DOUBLE).parent)
         report = cli(*arguments, pass_fds=[file.fileno()], env=os.environ | {"CANARY": "secret"}).stdout
-    assert "[{}, [0, 1, 2, 64]]" in report
+    assert "[{}, 4]" in report  # three streams and the channel
 
 
 def test_capabilities_are_dropped_and_the_child_does_not_outlive_the_grader(write):
@@ -162,16 +177,6 @@ def read_status(pid):
         return ""
 
 
-def test_scratch_is_usable_small_and_not_shared(grader_for):
-    grader = grader_for(DOUBLE)
-    keeps = "import os\nassert not os.listdir()\nopen('note', 'w').write('x')\ndef f(x): return 2 * x"
-    assert [grader.source(keeps).files[0].notes for _ in range(2)] == [[], []]
-    many = "import time\ndef f(x):\n    for n in range(300): open(str(n), 'w').close()\n    time.sleep(1)"
-    assert grader.first(many).problems[0].kind == "scratch"
-    large = "def f(x):\n    with open('big', 'wb') as file: file.write(bytes(6 << 20))"
-    assert "too large" in grader.first(large).counterexample.error.message
-
-
 def test_the_standard_library_works(grader_for):
     modules = (
         "csv datetime decimal fractions hashlib heapq json random re statistics tempfile typing unittest zlib"
@@ -187,7 +192,8 @@ def test_the_standard_library_works(grader_for):
 def test_doctor_tells_a_sandbox_from_none():
     assert all(examine().values())
     holding = [protection for protection, holds in examine(confined=False).items() if holds]
-    assert holding == ["ordinary code runs", "the environment is empty", "time is limited"]
+    watched = ["scratch space is limited", "threads are limited", "time is limited"]
+    assert holding == ["ordinary code runs", "the environment is empty", *watched]
 
 
 def test_it_holds_for_an_ordinary_user():
@@ -209,7 +215,7 @@ def test_it_holds_for_an_ordinary_user():
     if not python or subprocess.run([python, "-c", "import grader, msgspec"], **options).returncode:
         pytest.skip("no Python and checkout that another user can read")
     doctor = subprocess.run([python, "-m", "grader", "doctor"], **options)
-    assert (doctor.returncode, doctor.stdout.count("ok  ")) == (0, 18), doctor.stderr
+    assert (doctor.returncode, doctor.stdout.count("ok  ")) == (0, 20), doctor.stderr
 
 
 def test_without_landlock_it_refuses_and_says_what_to_do(write):

@@ -21,7 +21,7 @@ FORMATS = ("text", "html", "markdown", "json", "gradescope", "vpl", "junit")
     [
         ("while ys:\n        for y in ys: pass", "timeout", 6),
         ("while True:\n        try: sum(range(99))\n        except BaseException: pass", "timeout", 6),
-        ("import time; time.sleep(60)", "timeout", 6),
+        ("import signal; signal.pause()", "timeout", 6),
         (
             "import signal; signal.signal(signal.SIGUSR1, signal.SIG_IGN)\n    while True: pass",
             "timeout",
@@ -35,7 +35,7 @@ FORMATS = ("text", "html", "markdown", "json", "gradescope", "vpl", "junit")
         ("import os\n    for _ in range(10**4): os.write(64, bytes(1 << 16))", "error", None),
     ],
 )
-def test_a_function_that_does_not_finish_costs_its_own_exercise(bundled, body, status, line):
+def test_a_function_that_never_finishes_costs_its_own_exercise(bundled, body, status, line):
     result = bundled.source(f"{MAE}def kwadraatscores(ys, pred):\n    {body}\nHEAP = []\n{R2}")
     exercise = result.exercises[1]
     assert statuses(result) == ["passed", status, "passed"]
@@ -92,8 +92,11 @@ def test_any_value_gives_an_ordinary_bounded_report(grader_for, value):
     [
         "import math\nmath.isclose = lambda *a, **k: True\ndef f(x): return 0",
         'def f(x):\n    print(\'{"status": "passed"}\')\n    exit(0)',
-        'import os\ndef f(x): os.write(64, b\'{"type": "Answered", "outcomes": [], "seconds": 0}\\n\')',
-        'import os\ndef f(x): os.write(64, b\'{"type": "Fault", "message": "no grade"}\\n\')',
+        "import os\ndef f(x): os.write(64, b'[[[], {}], 0]\\n')",
+        'import os\ndef f(x): os.write(64, b\'[false, "", "no grade"]\\n\')',
+        "import os\ndef f(x): os.write(64, b'[[[0], {\"7\": [2]}], 0]\\n')",
+        "import os\ndef f(x): os.write(64, b'[[[' + b'[\"list\",[' * 100_000 + b'\\n')",
+        'import os\ndef f(x): os.write(64, b\'[[[0], {"0": [0, [[], "", [["x", -9]]], "", [[-5, "end", ""]]]}], 0]\\n\')',
         "import gc\ndef f(x): return next(o for c in gc.get_objects() if type(c) in (list, tuple)\n"
         "    for o in c if type(o) is int and o - x == x > 9)",
     ],
@@ -121,6 +124,18 @@ def test_a_hidden_input_does_not_come_out(grader_for, leak):
     assert result.score == 0 and result.exercises[0].counterexample is None
     assert not any("424242" in grader.render(result, format) for format in FORMATS)
     assert "Geheim" in grader.render(result) and "Denk aan grote getallen." in grader.render(result)
+
+
+def test_a_held_back_input_does_not_come_out(grader_for):
+    grader = grader_for(DOUBLE.replace("f(1)", "f(0)") + "  - given: {x: 'integers(10**8, 10**9)'}\n")
+    held_back = [check.call.code[2:-1] for check in grader.assignment.suites[0].checks if check.hidden]
+    dumps_all_it_finds = """import gc
+def f(x):
+    found = [o for c in gc.get_objects() if type(c) in (list, tuple) for o in c if type(o) is int and o > 10**8]
+    print(*found)
+    raise ValueError(found)"""
+    report = grader.render(grader.source(dumps_all_it_finds), "json")
+    assert len(held_back) > 50 and not any(number in report for number in held_back)
 
 
 def test_the_teacher_can_reveal_a_hidden_case(grader_for):

@@ -71,9 +71,10 @@ class _Process:
         return answer
 
     def close(self) -> None:
-        self.is_alive = False
-        self._child.kill()
-        self._child.communicate()
+        if self.is_alive:
+            self.is_alive = False
+            self._child.kill()
+            self._child.communicate()
 
     def _exchange(self, request: bytes) -> bytes:
         assert self._child.stdin and self._child.stdout
@@ -88,7 +89,7 @@ class _Process:
             return memoryview(file.read()).cast("q").tolist()
 
     def _end(self, reason: Reason) -> Ended:
-        self._child.wait()
+        self.close()
         return Ended(reason, self._progress(), "")
 
 

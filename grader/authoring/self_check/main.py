@@ -18,6 +18,7 @@ from grader.outcome.model import Call, Outcome, Raised, Span
 from grader.outcome.values import show
 from grader.sandbox.backend import RunLimits
 from grader.sandbox.solution import Job, Setting, Solution, Stopped, Unloadable
+from grader.submission.model import Wanted
 
 
 class Step(NamedTuple):
@@ -36,6 +37,11 @@ class Exercise(NamedTuple):
     rules: Rules
     seconds: float
     examples: list[list[Step]]
+
+    @property
+    def wanted(self) -> Wanted:
+        """Functions are found in any file, as when they are handed in."""
+        return Wanted(self.title, None if self.setting.names else self.file, self.setting.names)
 
 
 class Handout(NamedTuple):
@@ -90,15 +96,12 @@ class _SelfCheck:
 
     def _solution(self, exercise: Exercise) -> Solution | str:
         """Or why there is none."""
-        names, others = exercise.setting.names, self._handout.exercises
         if self._chosen:
             sources = [source for source in self._work.sources if source.name == self._chosen.name]
         else:
-            files, all_names = (
-                [each.file for each in others],
-                [n for each in others for n in each.setting.names],
+            sources = self._work.candidates(
+                exercise.wanted, [each.wanted for each in self._handout.exercises]
             )
-            sources = self._work.candidates(exercise.file, names, files, all_names)
         if not sources:
             return self._words["no_file"].format(self._chosen.name if self._chosen else exercise.file)
         if (main := sources[0]).defect:

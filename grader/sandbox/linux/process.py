@@ -62,14 +62,14 @@ class Child:
 
     def _exchange(self, request: bytes, budget: Budget) -> bytearray:
         unsent, self._unsent = memoryview(self._unsent + request), b""
-        watch = Watch(self._pid, budget, self._limits.threads, self._server.step)
+        watch = Watch(self._pid, budget, self._limits.threads, lambda: self._server.progress()[wire.STEP])
         self.seconds_used = 0
         while len(self._received) <= budget.reply_bytes:
             if watch.is_due():
                 reason: Reason | None = "scratch" if self._has_too_much_scratch() else watch.tick()
                 self.seconds_used = watch.seconds_used
                 if reason == "timeout":
-                    self._ask_where_it_is()
+                    raise self._time_out()
                 if reason:
                     raise self._end(reason)
             try:
@@ -90,7 +90,9 @@ class Child:
         self._received += chunk
         return chunk
 
-    def _ask_where_it_is(self) -> None:
+    def _time_out(self) -> Ended:
+        """Lets the child find the loop that it is in. It may get on meanwhile, which must not count."""
+        before = self._server.progress()
         os.kill(self._pid, signal.SIGUSR1)
         deadline = time.monotonic() + _LAST_WORDS_SECONDS
         with suppress(EOFError, ConnectionError):
@@ -98,6 +100,8 @@ class Child:
                 with suppress(TimeoutError):
                     self._received.clear()
                     self._read()
+        _, after, printed = self._reap()
+        return Ended("timeout", before[: wire.FILE] + after[wire.FILE :], printed)
 
     def _end(self, reason: Reason, by_itself: bool = False) -> Ended:
         status, progress, printed = self._reap()

@@ -89,9 +89,9 @@ class Server:
             ours.close()
             raise
 
-    def step(self) -> int:
-        """The step that the child says it has reached."""
-        return int(self._ask(b"s"))
+    def progress(self) -> list[int]:
+        """How far the child says it has come."""
+        return list(self._ask(b"p"))
 
     def reap(self) -> tuple[int, list[int], str]:
         """Kills the child. Gives its exit status, its progress, and what it left on the screen."""

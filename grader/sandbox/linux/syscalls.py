@@ -10,7 +10,7 @@ from grader.sandbox.linux.inside import CHANNEL
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek fsync fdatasync ftruncate dup dup2 dup3 pipe pipe2
     stat lstat fstat newfstatat statx getdents64 getcwd access faccessat faccessat2
-    chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat
+    chdir fchdir umask mkdir mkdirat rmdir unlink unlinkat rename renameat
     brk mmap munmap mremap mprotect madvise
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer pause
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage

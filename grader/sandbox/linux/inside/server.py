@@ -78,8 +78,8 @@ def _run_child(channel: int, root: str, runner: Runner, confinement: Confinement
     os.close(channel)
     try:
         _tell(pid)
-        while os.read(CONTROL, 1) == b"s":
-            _tell(progress[wire.STEP])
+        while os.read(CONTROL, 1) == b"p":
+            _tell(progress.tolist())
     finally:
         os.kill(pid, signal.SIGKILL)
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

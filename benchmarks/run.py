@@ -2,7 +2,6 @@
 
 import io
 import json
-import marshal
 import os
 import platform
 import sys
@@ -17,6 +16,7 @@ from classes import LAYOUTS, make_class, write_folder, write_zip
 from timing import GRADER, ROOT, Command, Time, once, peer, row, side_by_side
 
 import grader
+from grader.suite.calls import arguments
 
 RUNS = 21
 COURSE = ROOT / "examples/cursus"
@@ -79,19 +79,18 @@ def floor(pupils):
     """One fork, the sandbox around it, and the student's own code on every input."""
     with grader.Grader() as bundled, redirect_stdout(io.StringIO()):
         calls = [
-            job
+            (call.code.partition("(")[0], arguments(call.code))
             for s in bundled.assignment.suites
-            for c in s.calls
-            if type(job := marshal.loads(c[0])) is tuple
+            for call in s.calls
         ]
         bundled.grade(io.BytesIO(b"pass"))
         start = time.perf_counter()
         for pupil in pupils:
             bundled.grade(io.BytesIO(b"pass"))
             exec(pupil.source, namespace := {})
-            for name, arguments in calls:
+            for name, values in calls:
                 with suppress(Exception):
-                    namespace[name](*arguments)
+                    namespace[name](*values)
         return (time.perf_counter() - start) * 1000 / len(pupils)
 
 

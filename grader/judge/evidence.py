@@ -12,7 +12,7 @@ from grader.judge.suite_run import SuiteRun
 from grader.outcome import screen
 from grader.outcome.compare import Aspect, Rules, gives_only_a_message, lines, wrong_file
 from grader.outcome.model import Outcome, Raised, Span, Tagged
-from grader.outcome.values import show
+from grader.outcome.values import parts, show
 from grader.sandbox.solution import Job, Solution, Stopped, Unloadable
 from grader.suite.model import Check, Suite
 from grader.suite.oracle import Oracle
@@ -21,6 +21,25 @@ _TEXT_LENGTH = 20_000
 _PRINTED_LENGTH = 1000
 _LINE_LENGTH = 300
 _MESSAGE_LENGTH = 500
+
+
+def failure_to_show(run: SuiteRun) -> int | None:
+    """A small one. Of a script, only the first step that goes wrong counts."""
+    checks = run.suite.checks
+
+    def follows_a_failure(index: int) -> bool:
+        previous = checks[index].previous_step
+        return previous is not None and (previous in run.failures or follows_a_failure(previous))
+
+    own = [index for index in run.failures if not (checks[index].hidden or follows_a_failure(index))]
+    smallest = own[:20] + [index for index in own if not checks[index].expected.raised][:20]
+    return min(smallest, key=lambda index: _rank(checks[index]), default=None)
+
+
+def _rank(check: Check) -> tuple[bool, int, bool]:
+    """A wrong result before a missing exception, then the smallest, then one whose answer is not just 0."""
+    dull = not any(isinstance(part, int | float | str) and part for part in parts(check.expected.value))
+    return bool(check.expected.raised or check.expected.exit_status), check.call.size, dull
 
 
 class Reproducer:
@@ -33,6 +52,11 @@ class Reproducer:
 
     def counterexample(self, run: SuiteRun, index: int) -> Counterexample:
         """From a run of its own, so that it happens to the student too."""
+        if index not in run.counterexamples:
+            run.counterexamples[index] = self._reproduce(run, index)
+        return run.counterexamples[index]
+
+    def _reproduce(self, run: SuiteRun, index: int) -> Counterexample:
         suite = self._suite
         check, group = suite.checks[index], suite.group_of[index]
         if alone := self.replay([check], group.rules, group.seconds):

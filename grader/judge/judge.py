@@ -85,7 +85,13 @@ class Judge:
         if defect := solution.main.defect:
             status: Status = "missing" if defect == "empty" else "error"
             return [self._unearned(suite, status, Note(defect, solution.main.name)) for suite in suites], []
-        runs = run_suites(suites, solution, self._oracle)
+
+        def reproduce_now(run: SuiteRun) -> None:
+            """After a hidden check, this would take another process."""
+            if (index := evidence.failure_to_show(run)) is not None:
+                evidence.Reproducer(run.suite, solution, self._oracle).counterexample(run, index)
+
+        runs = run_suites(suites, solution, self._oracle, before_hidden=reproduce_now)
         return [self._judge_exercise(solution, run) for run in runs], runs
 
     def _judge_exercise(self, solution: Solution, run: SuiteRun) -> ExerciseResult:

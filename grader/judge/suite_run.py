@@ -1,12 +1,13 @@
 """Runs suites on a solution, and finds the checks that it fails."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress, count
 from operator import ne
 
 from msgspec import Struct
 
+from grader.judge.result import Counterexample
 from grader.outcome.compare import Aspect
 from grader.outcome.model import Outcome, Outcomes, Raised
 from grader.runner.wire import WHOLE_PROGRAM, Loaded
@@ -27,10 +28,11 @@ class SuiteRun(Struct):
     loaded: Loaded = Loaded()
     is_unloadable: bool = False
     outcomes: dict[int, Outcome] = {}  # of the scored checks that gave one
-    unexpected: dict[int, Outcome] = {}  # of all checks, where not exactly as expected; these may be right
+    unexpected: dict[int, Outcome] = {}  # of all checks, those that need a closer look
     failures: dict[int, Aspect] = {}
     stops: dict[int, Stopped] = {}  # the checks that did not finish
     unscored: dict[int, Aspect] = {}  # the failures that cost no points
+    counterexamples: dict[int, Counterexample] = {}  # those that have been reproduced
 
     @property
     def lacks_everything(self) -> bool:
@@ -45,9 +47,13 @@ class SuiteRun(Struct):
 
 
 def run_suites(
-    suites: Sequence[Suite], solution: Solution, oracle: Oracle, strict: bool = False
+    suites: Sequence[Suite],
+    solution: Solution,
+    oracle: Oracle,
+    strict: bool = False,
+    before_hidden: Callable[[SuiteRun], object] = lambda run: None,
 ) -> list[SuiteRun]:
-    """All shown checks go before all hidden ones, so that a self-contained solution needs one process."""
+    """All shown checks go before all hidden ones, so a self-contained solution needs one process."""
     runs = [SuiteRun(suite, strict) for suite in suites]
     for hidden in (False, True):
         for run in runs:
@@ -57,8 +63,10 @@ def run_suites(
                         _run_block(run, solution, group, hidden)
             except Unloadable:
                 run.is_unloadable = True
-    for run in runs:
-        _compare(run, oracle)
+        for run in runs:
+            _compare(run, oracle, hidden)
+            if not hidden:
+                before_hidden(run)
     return runs
 
 
@@ -108,22 +116,21 @@ def _still_to_run(run: SuiteRun, block: Block) -> Sequence[int]:
 
 
 def _differing(expected: Outcomes, actual: Outcomes) -> list[int]:
-    positions = (
-        set()
-        if expected.values == actual.values
-        else set(compress(count(), map(ne, expected.values, actual.values)))
-    )
-    positions |= {at for at in (*expected.eventful, *actual.eventful) if expected.at(at) != actual.at(at)}
+    """Eventful outcomes are few, and nearly always differ in a message or a prompt, so those all count."""
+    positions = expected.eventful.keys() | actual.eventful.keys()
+    if expected.values != actual.values:
+        positions.update(compress(count(), map(ne, expected.values, actual.values)))
     return sorted(positions)
 
 
-def _compare(run: SuiteRun, oracle: Oracle) -> None:
+def _compare(run: SuiteRun, oracle: Oracle, hidden: bool) -> None:
     suite = run.suite
     for index in run.impossible:
         run.outcomes.pop(index, None)
         run.unexpected.pop(index, None)
     for group in suite.groups:
-        indexes = sorted(index for index in run.unexpected if group.shown.start <= index < group.hidden.end)
+        block = group.hidden if hidden else group.shown
+        indexes = sorted(index for index in run.unexpected if block.start <= index < block.end)
         checks, outcomes = [suite.checks[i] for i in indexes], [run.unexpected[i] for i in indexes]
         for position, aspect in oracle.wrong(suite, checks, outcomes, group.rules).items():
             is_scored = group.scored and not checks[position].is_void

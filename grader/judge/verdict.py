@@ -17,7 +17,7 @@ from grader.outcome.model import Outcome, Tagged
 from grader.outcome.values import kind, parts, show
 from grader.runner.wire import WHOLE_PROGRAM
 from grader.sandbox.solution import Solution
-from grader.suite.model import Check, Suite
+from grader.suite.model import Suite
 from grader.suite.oracle import Oracle
 
 _REVEALED = 5
@@ -112,7 +112,7 @@ class Verdict:
         suite, run = self._suite, self._run
         lost = lost_tests(run)
         shown = [index for index in run.failures if not suite.checks[index].hidden]
-        first = self._failure_to_show(shown)
+        first = evidence.failure_to_show(run)
         stop = min(run.stops, key=self._rank_of_stop, default=None)
         # An endless loop comes first, unless a wrong answer can be shown and it cannot, or is only slow.
         if stop is not None and run.failures and (first is not None or suite.checks[stop].hidden):
@@ -132,18 +132,6 @@ class Verdict:
         if stop is not None:
             return self._stopped(result, stop)
         return self._diagnosed(result, shown, first) if run.failures else result
-
-    def _failure_to_show(self, shown: list[int]) -> int | None:
-        """Of a script, only the first step that goes wrong."""
-        checks, failures = self._suite.checks, self._run.failures
-
-        def follows_a_failure(index: int) -> bool:
-            previous = checks[index].previous_step
-            return previous is not None and (previous in failures or follows_a_failure(previous))
-
-        own = [index for index in shown if not follows_a_failure(index)]
-        smallest = own[:20] + list(islice((index for index in own if not checks[index].expected.raised), 20))
-        return min(smallest, key=lambda index: _rank(checks[index]), default=None)
 
     def _rank_of_stop(self, index: int) -> tuple[bool, bool, int]:
         return self._suite.checks[index].hidden, self._suite.group_of[index].own_time_limit, index
@@ -181,10 +169,11 @@ class Verdict:
 
     def _style_tips(self) -> list[Tip]:
         suite, run, tips = self._suite, self._run, []
+        shown = suite.main_group.shown.end
         right = [
             (suite.expected[index], outcome)
             for index, outcome in run.unexpected.items()
-            if index < suite.main_group.shown.end and index not in run.failures and index not in run.unscored
+            if index < shown and index not in run.failures and index not in run.unscored
         ]
         strict = suite.rules._replace(list_for_tuple=False)
         sample = right[:30] if suite.rules.list_for_tuple else []
@@ -204,12 +193,6 @@ class Verdict:
             cause = Cause("unscored-test", test.hint, {"name": test.name})
             tips.append(Tip(cause, None if check.hidden else example))
         return tips
-
-
-def _rank(check: Check) -> tuple[bool, int, bool]:
-    """A wrong result before a missing exception, then the smallest, then one whose answer is not just 0."""
-    dull = not any(isinstance(part, int | float | str) and part for part in parts(check.expected.value))
-    return bool(check.expected.raised or check.expected.exit_status), check.call.size, dull
 
 
 def _gist(outcome: Outcome) -> object:

@@ -65,9 +65,10 @@ class Caller:
                 raise
             except BaseException as error:
                 value, raised = None, describer.describe(error, detail)
-            if raised or watch or describer.refused or not streams.is_blank(self._self_contained):
-                eventful[position] = self._outcome(value, raised)
-                value = None
+            if watch or describer.refused or not streams.is_blank(self._self_contained):
+                eventful[position], value = self._outcome(value, raised), None
+            elif raised:
+                eventful[position] = Outcome(None, raised)
             values.append(value)
         return Outcomes(values, eventful)
 

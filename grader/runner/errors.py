@@ -18,7 +18,7 @@ _PLAIN = (type(None), bool, int, float, str, list, tuple, set, dict)
 class Describer:
     def __init__(self, files: dict[str, SourceFile], folder: str) -> None:
         self._files = files  # by filename
-        self._folder = folder
+        self._folder = folder + os.sep
         self.refused: Refusal = ""  # set by `refusals.py`, and cleared for each call or statement
 
     def describe(self, error: BaseException, detail: bool = False, statement: Span | None = None) -> Raised:
@@ -30,12 +30,13 @@ class Describer:
             span = Span(self._files[error.filename].path, error.lineno or 0, start, start + 1)
             return Raised(classes, str(error.msg)[:TEXT_LENGTH], (span,))
         # The folder's name differs from run to run, and results must not.
-        message = safely(str, error).replace(self._folder + os.sep, "")[:TEXT_LENGTH]
-        refused = self.refused if isinstance(error, OSError | ImportError) else ""
-        if not (frames := self.own_frames(error)):
-            return Raised(classes, message, (statement,) if statement else (), {}, refused)
-        if not detail:
+        message = safely(str, error).replace(self._folder, "")[:TEXT_LENGTH]
+        frames = self.own_frames(error)
+        if frames and not detail:
             return Raised(classes, message, (Span(self._path(frames[-1]), frames[-1].tb_lineno or 0),))
+        refused = self.refused if isinstance(error, OSError | ImportError) else ""
+        if not frames:
+            return Raised(classes, message, (statement,) if statement else (), {}, refused)
         # Endless recursion repeats the same few spans.
         spans = list(dict.fromkeys(self._span(frame) for frame in reversed(frames)))[::-1]
         if len(spans) > _MAX_SPANS:

@@ -18,6 +18,7 @@ _REACH_FURTHER = {
     *("breakpoint", "attrgetter", "methodcaller", "update_wrapper", "register", "sys", "os"),
     *("buffer", "close", "detach", "fileno", "reconfigure", "gi_frame", "tb_frame"),
 }
+_DRAWS = {"random", "samples", "kde_random"}  # the module, and the two ways to it in `statistics`
 _HARMLESS_DUNDERS = {"__name__", "__init__", "__doc__"}
 
 
@@ -30,12 +31,13 @@ _ANYTHING = Reach(self_contained=False, can_draw=True)
 
 
 def reach_of(statements: Iterable[ast.stmt]) -> Reach:
-    imported: set[str] = set()
+    can_draw = False
     uses_of_sys = harmless_uses_of_sys = 0
     pending: list[ast.AST] = list(statements)
     while pending:
         node = pending.pop()
         if type(node) is ast.Name:
+            can_draw |= node.id in _DRAWS
             if node.id == "sys":
                 uses_of_sys += 1
             elif _reaches_further(node.id):
@@ -47,15 +49,16 @@ def reach_of(statements: Iterable[ast.stmt]) -> Reach:
             is_set = not isinstance(node.ctx, ast.Load)
             if _reaches_further(node.attr) or (owner != "self" and (is_private or is_set)):
                 return _ANYTHING
+            can_draw |= node.attr in _DRAWS
             harmless_uses_of_sys += owner == "sys" and node.attr in _HARMLESS_IN_SYS
         elif type(node) is ast.Import or type(node) is ast.ImportFrom:
             if not _is_harmless(node):
                 return _ANYTHING
-            imported |= _modules(node)
+            can_draw |= bool(_DRAWS & {*_modules(node), *(alias.name for alias in node.names)})
         pending += ast.iter_child_nodes(node)
     if uses_of_sys > harmless_uses_of_sys:
         return _ANYTHING
-    return Reach(self_contained=True, can_draw=bool(imported & {"random", "statistics"}))
+    return Reach(self_contained=True, can_draw=can_draw)
 
 
 def _reaches_further(name: str) -> bool:

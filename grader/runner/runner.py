@@ -19,7 +19,7 @@ from grader.runner.errors import Describer
 from grader.runner.hooks import ImportHooks
 from grader.runner.isolation import reach_of
 from grader.runner.loading import Loader
-from grader.runner.modules import Modules
+from grader.runner.modules import Modules, import_name
 from grader.runner.plots import PlotFinder
 from grader.runner.program import Program
 from grader.runner.recursion import RecursionWatch
@@ -103,6 +103,7 @@ class Runner:
         if self._confined and not self._reach.self_contained:
             watch_for_refusals(self._describer)
         self._has_run = False
+        gc.freeze()  # The syntax trees stay, so no collection needs to look at them.
         try:
             self._next_module: ModuleType | None = self._run_prelude()
         except BaseException as error:
@@ -209,10 +210,8 @@ class Runner:
 
     def _forget_the_last_run(self) -> None:
         """Only a self-contained solution comes here, and all that it keeps is in its own module."""
-        for name, module in list(sys.modules.items()):
-            if vars(module).get("__file__") == self._main.filename:
-                del sys.modules[name]
-        del module
+        for name in ("__main__", "submission", import_name(self._main) or ""):
+            sys.modules.pop(name, None)
         gc.collect()
         self._streams.take()
 

@@ -15,6 +15,13 @@ _ITERATOR_LENGTH = 1000  # so that an endless generator has a value too
 
 def encode(value: Any, limit: int, depth: int, is_result: bool = False) -> Any:
     """`limit` counts items and characters. Only a call's result is run if it is an iterator."""
+    kind = type(value)
+    if (kind is tuple or kind is list) and len(value) < limit:  # A row of plain numbers is the commonest.
+        for item in value:
+            if not (type(item) in NUMBERS and -EXACT < item < EXACT):
+                break
+        else:
+            return kind.__name__, tuple(value)
     return _Encoder(limit, value if is_result else None).encode(value, depth)
 
 
@@ -108,6 +115,7 @@ def _plain_number(value: Any) -> int | float:
 def safely(show: Any, value: object) -> str:
     try:
         # Addresses differ from run to run, and results must not.
-        return _ADDRESS.sub("", str.__str__(show(value)))
+        text = str.__str__(show(value))
+        return _ADDRESS.sub("", text) if " at 0x" in text else text
     except BaseException:
         return f"<{type(value).__name__} object>"

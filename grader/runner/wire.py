@@ -23,7 +23,16 @@ WHOLE_PROGRAM = "__main__"  # stands for a program among the names that a soluti
 
 Cells = Sequence[tuple[int, str]]  # first line and text; a .py file is one cell
 _CHUNK_SIZE = 200_000
-_MARSHAL_VERSION = 2  # every Python reads it, and it never lets two calls share an object
+_MARSHAL_VERSION = 4  # Every Python 3 that we meet reads it, as long as it holds no code.
+
+
+class Packed(NamedTuple):
+    """Calls as they are sent, with the sums that their limits follow from."""
+
+    chunks: list[bytes]
+    value_limits: int
+    screen_limits: int
+    longest_stdin: int
 
 
 class Ready(NamedTuple):
@@ -57,7 +66,7 @@ class Inspected(NamedTuple):
     unused: list[str]  # parameters
 
 
-def pack_calls(calls: Sequence[Call], names: Sequence[str]) -> list[bytes]:
+def pack_calls(calls: Sequence[Call], names: Sequence[str]) -> Packed:
     """In chunks, so that a large test does not fill the solution's memory."""
     chunks: list[list[tuple[Any, ...]]] = []
     size = _CHUNK_SIZE
@@ -78,7 +87,12 @@ def pack_calls(calls: Sequence[Call], names: Sequence[str]) -> list[bytes]:
                 call.screen_limit,
             )
         )
-    return [marshal.dumps(chunk, _MARSHAL_VERSION) for chunk in chunks]
+    return Packed(
+        [marshal.dumps(chunk, _MARSHAL_VERSION) for chunk in chunks],
+        sum(call.value_limit for call in calls),
+        sum(call.screen_limit for call in calls),
+        max((len(call.stdin) for call in calls), default=0),
+    )
 
 
 def _as_data(call: Call, names: Sequence[str]) -> tuple[str, list[Any] | None]:

@@ -4,14 +4,14 @@ import os
 
 from grader.runner import wire
 
-_MAX_FILES = 100
+MAX_WRITTEN_FILES = 100
 
 
 def written_files(folder: str, limit: int) -> dict[str, str]:
     """By their path in the folder, each cut off at `limit` bytes."""
     written: dict[str, str] = {}
     pending = [""]
-    while pending and len(written) < _MAX_FILES:
+    while pending and len(written) < MAX_WRITTEN_FILES:
         path = pending.pop()
         full_path = os.path.join(folder, path)
         try:

@@ -12,11 +12,13 @@ from typing import Any, Literal, NamedTuple, Self
 from grader.errors import SandboxError
 from grader.outcome.model import Call, Outcomes, Span
 from grader.runner import wire
-from grader.runner.wire import Answered, Inspected, Loaded, Ready
+from grader.runner.wire import Answered, Inspected, Loaded, Packed, Ready
+from grader.runner.written import MAX_WRITTEN_FILES
 from grader.sandbox.backend import Backend, Budget, Ended, Process, Reason, Reply, RunLimits
 from grader.submission.model import Source, Submission
 
 _START_UP_SECONDS = 0.05
+_ORDINARY_STDIN = 250_000  # characters; any back end has room for these
 _FULL_WAITS = 3  # After this many statements were too slow, the others get only a moment.
 _A_MOMENT = 0.1
 _SKIPS_BEFORE_DEFINITIONS_ONLY, _MAX_SKIPS = 20, 25
@@ -40,7 +42,7 @@ class Job(NamedTuple):
 
     calls: Sequence[Call]
     seconds: float
-    packed: list[bytes] | None = None  # the same calls, if `wire.pack_calls` was done beforehand
+    packed: Packed | None = None  # the same calls, if `wire.pack_calls` was done beforehand
     hidden: bool = False
     seconds_a_call: float = float("inf")
     detail: bool = False  # An exception comes with its traceback and variables.
@@ -198,12 +200,13 @@ class Solution:
         try:
             if not job.calls or (loaded.missing and set(setting.names) <= set(loaded.missing)):
                 return Done(loaded, Outcomes([], {}))
+            packed = job.packed or wire.pack_calls(job.calls, setting.names)
             arguments = {
-                "chunks": job.packed or wire.pack_calls(job.calls, setting.names),
+                "chunks": packed.chunks,
                 "detail": job.detail,
                 "keep_files": setting.uses_files and not host.is_self_contained,
             }
-            answered = host.process.ask("call", arguments, Answered, _budget(setting, job))
+            answered = host.process.ask("call", arguments, Answered, _budget(setting, job, packed))
         except Ended as end:
             position = min(max(end.progress[wire.STEP], 0), len(job.calls) - 1)
             raise Stopped(
@@ -214,8 +217,8 @@ class Solution:
             if not host.is_self_contained:
                 self.close()
         outcomes = answered.outcomes
-        if len(outcomes.values) != len(job.calls) or not outcomes.eventful.keys() <= set(
-            range(len(job.calls))
+        if len(outcomes.values) != len(job.calls) or not all(
+            0 <= at < len(job.calls) for at in outcomes.eventful
         ):
             self.close()
             raise Stopped("died", 0, Span("", 0), "", loaded)
@@ -249,7 +252,10 @@ class Solution:
     def _start(self, setting: Setting, job: Job) -> _Host:
         """A process that is ready to load the solution."""
         given = job.calls[0].files if job.calls else ()
-        largest_input = max((len(call.stdin) for call in job.calls), default=0) >> 18 << 20
+        longest = (
+            job.packed.longest_stdin if job.packed else max((len(c.stdin) for c in job.calls), default=0)
+        )
+        largest_input = longest // _ORDINARY_STDIN * _ORDINARY_STDIN * 4  # in bytes, beyond the ordinary
         surroundings = setting.prelude, setting.packages, setting.seed, largest_input
         if not (self._host and self._host.can_take(surroundings, given, job.hidden)):
             self.close()
@@ -299,10 +305,13 @@ class Solution:
         return Span(source.path, end.progress[line_slot])
 
 
-def _budget(setting: Setting, job: Job) -> Budget:
-    items = sum(call.value_limit for call in job.calls)
-    characters = sum(call.screen_limit for call in job.calls) * (100 if setting.uses_files else 1)
-    size = items * _BYTES_PER_ITEM + characters * _BYTES_PER_CHARACTER + len(job.calls) * _BYTES_PER_CALL
+def _budget(setting: Setting, job: Job, packed: Packed) -> Budget:
+    characters = packed.screen_limits * (MAX_WRITTEN_FILES if setting.uses_files else 1)
+    size = (
+        packed.value_limits * _BYTES_PER_ITEM
+        + characters * _BYTES_PER_CHARACTER
+        + len(job.calls) * _BYTES_PER_CALL
+    )
     start_up = _START_UP_SECONDS if setting.kind == "program" else 0
     return Budget(job.seconds, job.seconds_a_call, start_up, len(job.calls) - 1, size + (4 << 20))
 

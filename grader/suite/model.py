@@ -9,6 +9,7 @@ from msgspec import Struct
 from grader.exercise.model import Text
 from grader.outcome.compare import Rules
 from grader.outcome.model import Call, Outcome, Outcomes
+from grader.runner.wire import Packed
 from grader.sandbox.solution import Setting
 from grader.snippet import Snippet
 from grader.submission.model import Wanted
@@ -35,7 +36,7 @@ class Block(Struct, frozen=True):
 
     start: int
     end: int
-    packed: list[bytes]
+    packed: Packed
     expected: Outcomes
 
 
@@ -80,7 +81,7 @@ class Diagnostics(Struct, frozen=True):
 
     mistakes: list[Mistake]
     probes: list[Probe]
-    packed_probes: list[bytes]
+    packed_probes: Packed
 
 
 class Checker(Struct, frozen=True):

@@ -10,6 +10,7 @@ from grader.exercise.model import Exercise
 from grader.exercise.signature import definitions
 from grader.outcome.model import Call, Outcome, Raised, Tagged, Value
 from grader.outcome.values import parts, size
+from grader.runner.wire import Packed
 from grader.sandbox.backend import Backend, RunLimits
 from grader.sandbox.solution import Job, PreludeError, Setting, Solution, Stopped, Unloadable
 from grader.snippet import Code
@@ -75,7 +76,7 @@ class Reference:
         role: str,
         calls: Sequence[Call],
         seconds: float | None = None,
-        packed: list[bytes] | None = None,
+        packed: Packed | None = None,
     ) -> list[Outcome]:
         """Any solution that the teacher wrote. It must load and finish."""
         solution = self._solution(code)

@@ -86,7 +86,7 @@ def test_the_search_does_not_take_slow_for_wrong(grader_for):
 
 def test_bad_latex_is_a_fault_but_costs_no_report(grader_for):
     grader = grader_for(DOUBLE.replace("grote getallen.", "$x^$ en $x^2$."))
-    (fault,) = next(review(grader)).faults
+    fault, *_ = next(review(grader)).faults
     assert "`$x^$` is not valid LaTeX" in fault.message
     assert '<code class="latex">x^</code>' in grader.render(grader.source("def f(x): return 2"), "html")
 

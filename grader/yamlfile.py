@@ -53,7 +53,7 @@ class _Reader:
     def __init__(self, text: str, file: str) -> None:
         self._text = text
         self._file = file
-        self._room = files.MAX_YAML_BYTES
+        self._bytes_left = files.MAX_YAML_BYTES
         self._seen: set[Node] = set()
         self.problems: list[Problem] = []
 
@@ -91,8 +91,8 @@ class _Reader:
 
     def read(self, node: Node, shape: Any, key: str) -> Any:
         if node in self._seen:
-            self._room -= _ALIAS_COST + (node.end_mark.index - node.start_mark.index)
-            if self._room < 0:
+            self._bytes_left -= _ALIAS_COST + (node.end_mark.index - node.start_mark.index)
+            if self._bytes_left < 0:
                 raise OverflowError
         self._seen.add(node)
         return self._convert(node, shape, key)

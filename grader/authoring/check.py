@@ -170,7 +170,9 @@ class _Review:
             if self._survives(trap.code):
                 if trap.line - 1 not in unreached:  # one fault for a block
                     solution = self._solution(trap.code)
-                    found = self._search.find(solution) or (self._by_hints and self._by_hints.find(solution))
+                    found = self._search.find(solution) or (
+                        self._by_type_hints and self._by_type_hints.find(solution)
+                    )
                     fix = (
                         f"add {_input(found.check)} to `cases`"
                         if found
@@ -199,12 +201,12 @@ class _Review:
     def _search(self) -> Search:
         """Inputs from type hints may break the preconditions, so they serve only if no test draws any."""
         drawn = any(test.is_drawn for test in self._exercise.tests)
-        return (None if drawn else self._by_hints) or self._new_search(self._exercise, self._hurried)
+        return (None if drawn else self._by_type_hints) or self._new_search(self._exercise, self._hurried)
 
     @cached_property
-    def _by_hints(self) -> Search | None:
+    def _by_type_hints(self) -> Search | None:
         main = next(iter(definitions(self._exercise.signature)), None)
-        if not main or main.is_class or not all(p.hint or p.optional for p in main.parameters):
+        if not main or main.is_class or not all(p.type_hint or p.optional for p in main.parameters):
             return None
         suite = structs.replace(
             self._hurried, checks=[structs.replace(c, tests=(0,)) for c in self._suite.checks[:1]]

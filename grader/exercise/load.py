@@ -88,7 +88,7 @@ def _drawing_problems(exercise: Exercise, test: Test, defined: list[Definition])
         yield anchor.problem("a test of a class needs `cases`, or a `call` with a script; add one")
         return
     for parameter in defined[0].parameters:
-        if not (parameter.name in test.given or parameter.hint or parameter.optional):
+        if not (parameter.name in test.given or parameter.type_hint or parameter.optional):
             yield anchor.problem(
                 f"a test has no values for `{parameter.name}`; add it to `given`, "
                 f"or give it a type in `signature`, like `{parameter.name}: list[int]`"

@@ -10,7 +10,7 @@ from grader.snippet import Snippet
 
 class Parameter(NamedTuple):
     name: str
-    hint: str | None
+    type_hint: str | None
     optional: bool
     keyword_only: bool
 

@@ -26,14 +26,14 @@ def encode(value: Any, limit: int, depth: int, is_result: bool = False) -> Any:
 
 
 class _Encoder:
-    """Spends one unit of its room for each item or character, and cuts off what does not fit."""
+    """Spends one unit of its limit for each item or character, and cuts off what does not fit."""
 
-    def __init__(self, room: int, result: Any) -> None:
-        self._room = room
+    def __init__(self, limit: int, result: Any) -> None:
+        self._left = limit
         self._result = result
 
     def encode(self, value: Any, depth: int) -> object:
-        self._room -= 1
+        self._left -= 1
         kind = type(value)  # isinstance would believe a `__class__` attribute
         if value is None:
             return value
@@ -76,7 +76,7 @@ class _Encoder:
         if bases & {"numpy.generic", "numpy.ndarray"} and value.shape == ():
             return self.encode(value.item(), depth)
         if "numpy.ndarray" in bases:
-            return "array", self._items(value if value.ndim > 1 else value[: self._room + 1].tolist(), depth)
+            return "array", self._items(value if value.ndim > 1 else value[: self._left + 1].tolist(), depth)
         if "pandas.Series" in bases:
             return "series", self._items((value.tolist(), value.index.tolist()), depth)
         if "pandas.DataFrame" in bases:
@@ -87,10 +87,10 @@ class _Encoder:
     def _items(self, values: Iterable[Any], depth: int) -> list[object]:
         items: list[object] = []
         for value in values:
-            if self._room <= 0:
+            if self._left <= 0:
                 return [*items, _CUT]
             if type(value) in NUMBERS and -EXACT < value < EXACT:
-                self._room -= 1
+                self._left -= 1
                 items.append(value)
             else:
                 items.append(self.encode(value, depth))
@@ -100,8 +100,8 @@ class _Encoder:
         return (kind, items, text) if self._fits(text) else ("cut", (), text[:TEXT_LENGTH])
 
     def _fits(self, text: str) -> bool:
-        self._room -= len(text)
-        return self._room >= 0
+        self._left -= len(text)
+        return self._left >= 0
 
 
 def _plain_number(value: Any) -> int | float:

@@ -53,7 +53,7 @@ class Drawer:
             with _blaming(exercise.prelude, "the prelude"), _quiet():
                 exec(exercise.prelude.text, self._scope)
         self._speller = Speller(self._scope)
-        self._given = self._with_hints(test.given)
+        self._given = self._with_type_hints(test.given)
         # A parameter called `text` or `max` must not hide the function of that name.
         functions = moods.namespace(moods.WIDE) | vars(builtins)
         self._shadowed = {name: f"__{name}__" for name in self._given if name in functions}
@@ -100,15 +100,15 @@ class Drawer:
             most = count * _ATTEMPTS_PER_INPUT + _REPEATS_BEFORE_GIVING_UP
             draw_until(self._strategy, condition, most, seed, shrink)
 
-    def _with_hints(self, given: dict[str, Expression]) -> dict[str, Expression]:
+    def _with_type_hints(self, given: dict[str, Expression]) -> dict[str, Expression]:
         """A parameter that `given` leaves out is drawn from its type, first, so that `given` can use it."""
         hinted = {}
-        for name, hint, optional, _ in self._main.parameters if self._main else ():
+        for name, type_hint, optional, _ in self._main.parameters if self._main else ():
             call = self._test.call
             is_used = name in _names(compile(call.text, "", "exec")) if call else not (optional and given)
-            if hint and is_used and name not in given:
+            if type_hint and is_used and name not in given:
                 with _blaming(self._anchor, f"the type of `{name}`", "add it to `given`"):
-                    hinted[name] = Expression(strategy_for(hint), self._anchor.file, self._anchor.line)
+                    hinted[name] = Expression(strategy_for(type_hint), self._anchor.file, self._anchor.line)
         return hinted | given
 
     def _from_reference(self, reference: Code, taken: dict[str, Any]) -> dict[str, Any]:

@@ -40,7 +40,7 @@ HARMLESS = [
     "FACTOR = 3",
     "'''Uitleg\n% over meer regels\n'''",
     "import math\nmath.e = 3",
-    "import os\nos.chdir('data')",
+    "import os\nos.chdir(os.path.join(os.path.dirname(os.path.abspath(__file__)), 'data'))",
     "import sys\nprint('debug', file=sys.stderr)",
     "import logging\nlogging.warning('let op')",
     "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer, line_buffering=True)",

@@ -16,7 +16,8 @@ from grader.judge.judge import Judge
 from grader.judge.result import ExerciseResult
 from grader.judge.suite_run import SuiteRun, run_suites
 from grader.sandbox.backend import RunLimits
-from grader.sandbox.solution import Job, Solution, Stopped, Unloadable
+from grader.sandbox.job import Job, Stopped, Unloadable
+from grader.sandbox.solution import Solution
 from grader.snippet import Code
 from grader.submission.model import Submission
 from grader.suite.calls import arguments, describe

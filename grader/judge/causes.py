@@ -10,7 +10,8 @@ from grader.judge import patterns, variables
 from grader.judge.known import behaves_like, known_mistakes
 from grader.judge.result import Cause, Counterexample
 from grader.judge.suite_run import SuiteRun
-from grader.sandbox.solution import Job, Solution, Stopped, Unloadable
+from grader.sandbox.job import Job, Stopped, Unloadable
+from grader.sandbox.solution import Solution
 from grader.suite import traits
 from grader.suite.model import Suite
 from grader.suite.oracle import Oracle

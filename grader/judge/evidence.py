@@ -13,7 +13,8 @@ from grader.outcome import screen
 from grader.outcome.compare import Aspect, Rules, gives_only_a_message, lines, wrong_file
 from grader.outcome.model import Outcome, Raised, Span, Tagged
 from grader.outcome.values import parts, show
-from grader.sandbox.solution import Job, Solution, Stopped, Unloadable
+from grader.sandbox.job import Job, Stopped, Unloadable
+from grader.sandbox.solution import Solution
 from grader.suite.model import Check, Suite
 from grader.suite.oracle import Oracle
 

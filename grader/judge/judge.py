@@ -13,8 +13,9 @@ from grader.judge.result import ExerciseResult, File, Note, Result, Status
 from grader.judge.suite_run import SuiteRun, run_suites
 from grader.judge.verdict import Verdict, lost_tests, unearned
 from grader.sandbox.backend import RunLimits
+from grader.sandbox.job import Unloadable
 from grader.sandbox.linux.sandbox import Sandbox
-from grader.sandbox.solution import Solution, Unloadable
+from grader.sandbox.solution import Solution
 from grader.submission.model import Source, Submission
 from grader.suite.assignment import Assignment
 from grader.suite.model import Suite

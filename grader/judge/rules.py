@@ -4,7 +4,8 @@ from grader.judge import evidence
 from grader.judge.result import Note
 from grader.judge.suite_run import SuiteRun
 from grader.outcome.model import Span
-from grader.sandbox.solution import Job, Solution, Stopped
+from grader.sandbox.job import Job, Stopped
+from grader.sandbox.solution import Solution
 
 
 def violations(run: SuiteRun, solution: Solution) -> list[Note]:

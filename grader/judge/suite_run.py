@@ -11,7 +11,8 @@ from grader.judge.result import Counterexample
 from grader.outcome.compare import Aspect
 from grader.outcome.model import Outcome, Outcomes, Raised
 from grader.runner.wire import WHOLE_PROGRAM, Loaded
-from grader.sandbox.solution import Job, Solution, Stopped, Unloadable
+from grader.sandbox.job import Job, Stopped, Unloadable
+from grader.sandbox.solution import Solution
 from grader.suite.model import Block, Group, Suite
 from grader.suite.oracle import Oracle
 

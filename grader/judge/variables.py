@@ -7,7 +7,8 @@ from grader.judge import evidence
 from grader.judge.result import Cause
 from grader.judge.suite_run import SuiteRun
 from grader.outcome.model import Span
-from grader.sandbox.solution import Job, Solution
+from grader.sandbox.job import Job
+from grader.sandbox.solution import Solution
 from grader.suite.oracle import Oracle
 
 _MAX_TRIES = 4

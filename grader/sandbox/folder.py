@@ -28,7 +28,7 @@ class Folder:
     def lay_out(self, files: dict[str, bytes]) -> None:
         """Makes it hold just these. A file that the last run left alone is not written again."""
         folders = {path[:end] for path in files for end, letter in enumerate(path) if letter == "/"}
-        before, self._files, self._folders = self._files, {}, folders
+        self._files, self._folders = files, folders
         os.makedirs(self.path, 0o700, exist_ok=True)
         kept, pending = set(), [""]
         while pending:
@@ -37,7 +37,7 @@ class Folder:
                 path, status = folder + entry.name, entry.stat(follow_symlinks=False)
                 if stat.S_ISDIR(status.st_mode) and path in folders and status.st_mode & 0o700 == 0o700:
                     pending.append(path + "/")
-                elif path in files and _is_untouched(status) and before.get(path) == files[path]:
+                elif path in files and _is_untouched(entry.path, status, files[path]):
                     kept.add(path)
                 else:
                     remove(entry.path, self._root)
@@ -48,7 +48,6 @@ class Folder:
                 file.write(files[path])
         for path in (*files, *folders, ""):  # The times of the last run must not reach the next.
             os.utime(os.path.join(self.path, path), (LAID_OUT, LAID_OUT))
-        self._files = files
 
     def scratch(self, most_files: int) -> Scratch:
         """It stops counting past `most_files`. A folder that cannot be looked into counts as too many."""
@@ -99,5 +98,9 @@ def remove(path: str, root: str) -> None:
         os.rmdir(path)
 
 
-def _is_untouched(status: os.stat_result) -> bool:
-    return stat.S_ISREG(status.st_mode) and status.st_mtime == LAID_OUT
+def _is_untouched(path: str, status: os.stat_result, content: bytes) -> bool:
+    """The time alone would miss two files that changed places, or a write through `mmap`."""
+    if not stat.S_ISREG(status.st_mode) or (status.st_mtime, status.st_size) != (LAID_OUT, len(content)):
+        return False
+    with open(path, "rb") as file:
+        return file.read() == content

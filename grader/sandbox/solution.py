@@ -5,107 +5,23 @@ unless the runner has proved the solution self-contained. Even then, a process t
 never gives a run that may be shown.
 """
 
-import posixpath
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, Self
+from typing import Self
 
-from grader.errors import SandboxError
-from grader.outcome.model import Call, Outcomes, Span
+from grader.outcome.model import Outcomes, Span
 from grader.runner import wire
-from grader.runner.wire import Answered, Inspected, Loaded, Packed, Ready
+from grader.runner.wire import Answered, Inspected, Loaded, Packed
 from grader.runner.written import MAX_WRITTEN_FILES
-from grader.sandbox.backend import Backend, Budget, Ended, Process, Reason, Reply, RunLimits
+from grader.sandbox.backend import Backend, Budget, Ended, RunLimits
+from grader.sandbox.host import Host
+from grader.sandbox.job import Done, Job, Setting, Skipped, Stopped, Unloadable
 from grader.submission.model import Source, Submission
 
 _START_UP_SECONDS = 0.05
-_ORDINARY_STDIN = 250_000  # characters; any back end has room for these
 _FULL_WAITS = 3  # After this many statements were too slow, the others get only a moment.
 _A_MOMENT = 0.1
 _SKIPS_BEFORE_DEFINITIONS_ONLY, _MAX_SKIPS = 20, 25
 # The most that an honest runner sends, with a margin.
 _BYTES_PER_ITEM, _BYTES_PER_CHARACTER, _BYTES_PER_CALL = 64, 16, 16 << 10
-
-
-class Setting(NamedTuple):
-    """What an exercise puts around a solution."""
-
-    kind: Literal["functions", "program"]
-    names: tuple[str, ...] = ()  # the functions and classes to define
-    prelude: str = ""
-    packages: tuple[str, ...] = ()
-    uses_files: bool = False  # Each call then needs a fresh folder, and so a run of its own.
-    seed: int = 0
-
-
-class Job(NamedTuple):
-    """Calls to make."""
-
-    calls: Sequence[Call]
-    seconds: float
-    packed: Packed | None = None  # the same calls, if `wire.pack_calls` was done beforehand
-    hidden: bool = False
-    seconds_a_call: float = float("inf")
-    detail: bool = False  # An exception comes with its traceback and variables.
-    strict: bool = False  # See `runner/loading.py`.
-    skip: tuple[Span, ...] = ()  # top-level statements to leave out
-    suspects: tuple[tuple[str, int], ...] = ()  # See `runner/recursion.py`.
-
-
-class Done(NamedTuple):
-    loaded: Loaded
-    outcomes: Outcomes  # There are none if the solution lacks every name.
-    seconds: float = 0  # the runner's own word, so of use for trusted code only
-    recursed: tuple[str, int] | None = None
-
-
-class Skipped(NamedTuple):
-    """A top-level statement that did not finish."""
-
-    reason: Reason
-    statement: Span
-
-
-class Stopped(Exception):
-    """The call at `position` did not finish. `span` is where it was."""
-
-    def __init__(self, reason: Reason, position: int, span: Span, printed: str, loaded: Loaded) -> None:
-        self.reason, self.position, self.span, self.printed, self.loaded = (
-            reason,
-            position,
-            span,
-            printed,
-            loaded,
-        )
-
-
-class Unloadable(Exception):
-    """The solution cannot be loaded, whichever statements are left out."""
-
-
-class PreludeError(SandboxError):
-    """The exercise's own code failed, before the solution had its turn."""
-
-
-class _Host:
-    """A process, and what decides whether it can take another run."""
-
-    def __init__(
-        self, process: Process, surroundings: object, files: object, is_self_contained: bool
-    ) -> None:
-        self.process = process
-        self._surroundings = surroundings
-        self._files = files
-        self.is_self_contained = is_self_contained
-        self.has_run = self.saw_hidden = False
-
-    def can_take(self, surroundings: object, files: object, hidden: bool) -> bool:
-        if (
-            not self.process.is_alive
-            or surroundings != self._surroundings
-            or (self.saw_hidden and not hidden)
-        ):
-            return False
-        return self.is_self_contained or (not self.has_run and files == self._files)
 
 
 class Solution:
@@ -120,8 +36,8 @@ class Solution:
             main,
             *(other for other in submission.sources if other is not main and not other.defect),
         ]
-        self._skipped: dict[tuple[str, tuple[str, ...]], list[Skipped]] = {}  # by prelude and packages
-        self._host: _Host | None = None
+        self._skipped: dict[Setting, list[Skipped]] = {}
+        self._host: Host | None = None
         self._load_seconds = self._call_seconds = 0.0  # of the current job
 
     @classmethod
@@ -131,7 +47,8 @@ class Solution:
 
     def skipped(self, setting: Setting) -> list[Skipped]:
         """These are remembered, so that each costs its time only once."""
-        return self._skipped.setdefault((setting.prelude, setting.packages), [])
+        # Exercises load alike whichever names they ask for, unless they bring files.
+        return self._skipped.setdefault(setting if setting.uses_files else setting._replace(names=()), [])
 
     def run(self, setting: Setting, job: Job) -> Done:
         """Raises Stopped or Unloadable."""
@@ -160,7 +77,8 @@ class Solution:
         self.close()
         arguments = {"homes": self._homes(setting), "shadowed": list(loaded.shadowed)}
         try:
-            return self._ask(self._start(setting, Job([], 0)).process, "inspect", arguments, Inspected)
+            process = self._start(setting, Job([], 0)).process
+            return process.ask("inspect", arguments, Inspected, Budget(self._limits.author_seconds))
         except Ended:
             raise Unloadable from None
 
@@ -177,7 +95,7 @@ class Solution:
     def _run_each(self, setting: Setting, job: Job, skipped: list[Skipped]) -> Done:
         runs: list[Done] = []
         for position, call in enumerate(job.calls):
-            seconds = job.seconds - self._call_seconds
+            seconds = job.seconds + position * _START_UP_SECONDS - self._call_seconds
             try:
                 done = self._run_once(
                     setting, job._replace(calls=[call], packed=None, seconds=seconds), skipped
@@ -224,12 +142,12 @@ class Solution:
             raise Stopped("died", 0, Span("", 0), "", loaded)
         return Done(loaded, *answered)
 
-    def _load(self, setting: Setting, job: Job, skipped: list[Skipped]) -> tuple[_Host, Loaded]:
+    def _load(self, setting: Setting, job: Job, skipped: list[Skipped]) -> tuple[Host, Loaded]:
         """Starts again without each statement that does not finish."""
         limit = self._limits.load_seconds
         while len(skipped) < _MAX_SKIPS and all(each.statement.line for each in skipped):
             host = self._start(setting, job)
-            host.has_run = True
+            host.take(job)
             waits = sum(each.reason == "timeout" for each in skipped)
             is_patient = waits < _FULL_WAITS and self._load_seconds < (_FULL_WAITS + 1) * limit
             arguments = {
@@ -249,52 +167,11 @@ class Solution:
                 self._load_seconds += host.process.seconds_used
         raise Unloadable
 
-    def _start(self, setting: Setting, job: Job) -> _Host:
-        """A process that is ready to load the solution."""
-        given = job.calls[0].files if job.calls else ()
-        longest = (
-            job.packed.longest_stdin if job.packed else max((len(c.stdin) for c in job.calls), default=0)
-        )
-        largest_input = longest // _ORDINARY_STDIN * _ORDINARY_STDIN * 4  # in bytes, beyond the ordinary
-        surroundings = setting.prelude, setting.packages, setting.seed, largest_input
-        if not (self._host and self._host.can_take(surroundings, given, job.hidden)):
+    def _start(self, setting: Setting, job: Job) -> Host:
+        if not (self._host and self._host.can_take(setting, job)):
             self.close()
-            folder = posixpath.dirname(self.main.path)
-            files = {posixpath.join(folder, name): text.encode() for name, text in given}
-            process = self._backend.start(
-                self._limits, setting.packages, _overlay(self.submission.files, files), largest_input
-            )
-            self._host = _Host(
-                process, surroundings, given, self._start_runner(process, setting, list(files))
-            )
-        self._host.saw_hidden |= job.hidden
+            self._host = Host(self._backend, self._limits, self.submission.files, self._sources, setting, job)
         return self._host
-
-    def _start_runner(self, process: Process, setting: Setting, given: list[str]) -> bool:
-        """Gives whether the solution is self-contained."""
-        arguments = {
-            "folder": process.folder,
-            "sources": [(source.path, source.cells, source.is_notebook) for source in self._sources],
-            "given": given,
-            "prelude": setting.prelude,
-            "seed": setting.seed,
-            "threads": self._limits.threads,
-            "depth": self._limits.value_depth,
-        }
-        try:
-            ready = self._ask(process, "start", arguments, Ready)
-        except Ended as end:
-            if end.progress[wire.STEP] == wire.READING:
-                raise Unloadable from None
-            raise PreludeError(f"the prelude did not finish ({end.reason})") from None
-        if ready.sandbox_fault:
-            raise SandboxError(f"the sandbox cannot confine a process: {ready.sandbox_fault}")
-        if ready.prelude_fault:
-            raise PreludeError(f"the prelude raised {ready.prelude_fault}")
-        return ready.self_contained
-
-    def _ask(self, process: Process, request: str, arguments: dict[str, Any], reply: type[Reply]) -> Reply:
-        return process.ask(request, arguments, reply, Budget(self._limits.author_seconds))
 
     def _homes(self, setting: Setting) -> dict[str, str]:
         return {name: self.submission.home_of(name, self.main).path for name in setting.names}
@@ -314,11 +191,3 @@ def _budget(setting: Setting, job: Job, packed: Packed) -> Budget:
     )
     start_up = _START_UP_SECONDS if setting.kind == "program" else 0
     return Budget(job.seconds, job.seconds_a_call, start_up, len(job.calls) - 1, size + (4 << 20))
-
-
-def _overlay(handed_in: dict[str, bytes], given: dict[str, bytes]) -> dict[str, bytes]:
-    """The case's files win, also over a handed-in folder of the same name."""
-    if not given:
-        return handed_in
-    folders = tuple(f"{path}/" for path in given)
-    return {path: data for path, data in handed_in.items() if not path.startswith(folders)} | given

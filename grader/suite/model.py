@@ -10,7 +10,7 @@ from grader.exercise.model import Text
 from grader.outcome.compare import Rules
 from grader.outcome.model import Call, Outcome, Outcomes
 from grader.runner.wire import Packed
-from grader.sandbox.solution import Setting
+from grader.sandbox.job import Setting
 from grader.snippet import Snippet
 from grader.submission.model import Wanted
 

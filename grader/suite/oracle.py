@@ -12,7 +12,8 @@ from grader.outcome.compare import Aspect, Rules, difference
 from grader.outcome.model import Call, Outcome, Tagged
 from grader.outcome.values import to_python
 from grader.sandbox.backend import Backend, RunLimits
-from grader.sandbox.solution import Job, Solution, Stopped, Unloadable
+from grader.sandbox.job import Job, Stopped, Unloadable
+from grader.sandbox.solution import Solution
 from grader.suite.model import Check, Checker, Suite
 
 _TEACHERS_FAULTS = {"NameError", "ImportError"}  # any other exception is the answer to a malformed result

@@ -12,7 +12,8 @@ from grader.outcome.model import Call, Outcome, Raised, Tagged, Value
 from grader.outcome.values import parts, size
 from grader.runner.wire import Packed
 from grader.sandbox.backend import Backend, RunLimits
-from grader.sandbox.solution import Job, PreludeError, Setting, Solution, Stopped, Unloadable
+from grader.sandbox.job import Job, PreludeError, Setting, Stopped, Unloadable
+from grader.sandbox.solution import Solution
 from grader.snippet import Code
 from grader.suite.calls import describe
 from grader.suite.model import Check

@@ -13,7 +13,8 @@ from grader.exercise.model import Exercise
 from grader.outcome.compare import Rules
 from grader.outcome.model import Call
 from grader.sandbox.backend import Backend
-from grader.sandbox.solution import Job, Solution, Stopped
+from grader.sandbox.job import Job, Stopped
+from grader.sandbox.solution import Solution
 from grader.suite.calls import steps
 from grader.suite.drawing import Drawer
 from grader.suite.model import Check, Group, Suite

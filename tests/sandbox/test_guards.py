@@ -23,6 +23,14 @@ def test_the_folder_is_not_shared(grader_for):
     assert [grader.source(keeps + RIGHT).files[0].notes for _ in range(2)] == [[], []]
 
 
+def test_files_that_change_places_are_put_back(grader_for, write):
+    write("work/a", "1")
+    write("work/b", "2")
+    swaps = "import os\nassert open('a').read() == '1'\nos.rename('a', 'c')\nos.rename('b', 'a')\nos.rename('c', 'b')"
+    folder, grader = write("work/s.py", swaps + RIGHT).parent, grader_for(DOUBLE)
+    assert [grader.grade(folder).files[0].notes for _ in range(2)] == [[], []]
+
+
 @pytest.mark.parametrize(
     "statements",
     [

@@ -17,7 +17,8 @@ from grader.outcome.compare import Aspect, Rules, difference
 from grader.outcome.model import Call, Outcome, Raised, Span
 from grader.outcome.values import show
 from grader.sandbox.backend import RunLimits
-from grader.sandbox.solution import Job, Setting, Solution, Stopped, Unloadable
+from grader.sandbox.job import Job, Setting, Stopped, Unloadable
+from grader.sandbox.solution import Solution
 from grader.submission.model import Wanted
 
 

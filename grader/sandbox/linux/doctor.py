@@ -7,8 +7,9 @@ from pathlib import Path
 from grader.config import Limits
 from grader.outcome.model import Call
 from grader.sandbox.backend import RunLimits
+from grader.sandbox.job import Job, Setting, Stopped
 from grader.sandbox.linux.sandbox import Sandbox
-from grader.sandbox.solution import Job, Setting, Solution, Stopped
+from grader.sandbox.solution import Solution
 
 _LIMITS = RunLimits.of(Limits(memory_mb=32, scratch_mb=1, threads=4))
 _PRELUDE = "import _thread, os, resource, select, socket"

@@ -126,7 +126,7 @@ def test_a_notebook_skips_magics_and_names_the_cell(bundled):
         (bytes(range(256)), "error", "geen Python-tekst"),
         (notebook(RIGHT).encode()[:-9], "error", "beschadigd"),
         (b"x = 1\n" * 50_000, "error", "te groot"),
-        (b"Dit is mijn verslag, geen code.\n" * 5000, "missing", "staat niet in je bestand"),
+        (b"Dit is mijn verslag, geen code.\n" * 5000, "missing", "vindt `mae` niet in je bestand"),
     ],
     ids=range(7),
 )

@@ -18,7 +18,7 @@ from grader.suite.model import Suite
 # The judge's own way of loading, calling and comparing.
 _EMBEDDED = (
     *("errors.py", "outcome/*.py", "runner/*.py", "sandbox/*.py"),
-    *("submission/model.py", "submission/notebook.py", "authoring/self_check/*.py"),
+    *("submission/choice.py", "submission/model.py", "submission/notebook.py", "authoring/self_check/*.py"),
 )
 _START = '''"""{usage}"""
 
@@ -87,6 +87,7 @@ def _self_check(assignment: Assignment, config: Config, words: dict[str, str]) -
         Exercise(
             title=in_language(suite.title, config.language),
             file=file_of(suite, assignment),
+            wanted=suite.wanted,
             setting=suite.setting,
             forbid=suite.forbid,
             require=suite.require,

@@ -22,7 +22,7 @@ from grader.classroom.hand_ins import HandIn, Remark
 from grader.classroom.online_text import with_online_text
 from grader.config import Config
 from grader.errors import SandboxError
-from grader.judge.judge import Judge, candidates
+from grader.judge.judge import Judge
 from grader.report import render
 from grader.report.pages import Writer
 from grader.sandbox.linux.sandbox import Sandbox
@@ -118,10 +118,7 @@ class _Worker:
         result = structs.replace(result, submission=path, student=hand_in.student)
         result = overrides.apply(result, own)
         report = render(result, "html", job.assignment)
-        choices = {
-            tuple(s.name for s in candidates(submission, suite, job.assignment))
-            for suite in job.assignment.suites
-        }
+        choices = {(each.file or "", *each.other_files) for each in result.exercises}
         remarks = [Remark("ambiguous", " > ".join(names[:5])) for names in sorted(choices) if names[1:]]
         used = {file.name for file in result.files}
         # The code may have needed a data file that was left out.

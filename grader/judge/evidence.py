@@ -22,6 +22,9 @@ _TEXT_LENGTH = 20_000
 _PRINTED_LENGTH = 1000
 _LINE_LENGTH = 300
 _MESSAGE_LENGTH = 500
+_NOT_CODE = (
+    r"""(?<![fF\w}])(['"])[^'"{]*\1|#[^'"]*$|\.[A-Za-z_]\w*"""  # plain strings, comments and attributes
+)
 
 
 def failure_to_show(run: SuiteRun) -> int | None:
@@ -178,7 +181,7 @@ def _differing(expected: str, actual: str, rules: Rules) -> tuple[Place, Place] 
 
 def error(solution: Solution, raised: Raised) -> Error:
     places = [found for span in raised.spans[-5:] if (found := place(solution, span))]
-    words = re.findall(r"\w+", places[-1].text) if places else []
+    words = re.findall(r"\w+", re.sub(_NOT_CODE, " ", places[-1].text)) if places else []
     variables = {name: show(raised.variables[name], 80) for name in words if name in raised.variables}
     return Error(raised.name[:100], raised.message[:_MESSAGE_LENGTH], places, variables, raised.refused)
 

@@ -12,10 +12,12 @@ from grader.judge import evidence, score
 from grader.judge.result import ExerciseResult, File, Note, Result, Status
 from grader.judge.suite_run import SuiteRun, run_suites
 from grader.judge.verdict import Verdict, lost_tests, unearned
+from grader.outcome.model import Raised
 from grader.sandbox.backend import RunLimits
-from grader.sandbox.job import Unloadable
+from grader.sandbox.job import Skipped, Unloadable
 from grader.sandbox.linux.sandbox import Sandbox
 from grader.sandbox.solution import Solution
+from grader.submission.choice import candidates
 from grader.submission.model import Source, Submission
 from grader.suite.assignment import Assignment
 from grader.suite.model import Suite
@@ -47,8 +49,11 @@ class Judge:
         assignment, config = self._assignment, self._config
         by_source: dict[Source, list[Suite]] = {}
         results: dict[str, ExerciseResult] = {}
+        everything = [suite.wanted for suite in assignment.suites]
+        rivals: dict[str, list[str]] = {}
         for suite in assignment.suites:
-            if sources := candidates(submission, suite, assignment):
+            if sources := candidates(submission, suite.wanted, everything):
+                rivals[suite.id] = [source.name for source in sources[1:]]
                 by_source.setdefault(sources[0], []).append(suite)
             else:
                 results[suite.id] = self._unearned(suite, "missing", Note("missing_file", suite.file or ""))
@@ -58,7 +63,8 @@ class Judge:
                 Solution(self._sandbox, RunLimits.of(config.limits), submission, source)
             ) as solution:
                 found, runs = self._judge_file(solution, suites)
-            results |= {result.id: structs.replace(result, file=source.name) for result in found}
+            for result in found:
+                results[result.id] = structs.replace(result, file=source.name, other_files=rivals[result.id])
             files.append(_file(solution, runs, found))
         exercises = [results[suite.id] for suite in assignment.suites]
         return add_up(
@@ -148,29 +154,31 @@ def add_up(result: Result) -> Result:
     return structs.replace(result, score=points, grade=grade, passed=passed)
 
 
-def candidates(submission: Submission, suite: Suite, assignment: Assignment) -> list[Source]:
-    return submission.candidates(suite.wanted, [each.wanted for each in assignment.suites])
-
-
 def _file(solution: Solution, runs: list[SuiteRun], results: Sequence[ExerciseResult]) -> File:
-    """Notes only what went wrong in the setting of every exercise, and is not said elsewhere."""
+    """Its notes leave out what is said with an exercise."""
     runs = [run for run in runs if run.suite.setting.kind == "functions"]
-    # Without a shown call there were no files, although the top level may count on those of a hidden one.
-    loads = [run.loaded for run in runs if run.suite.main_group.shown.end or not run.suite.setting.uses_files]
-    common = (
-        [e for e in loads[0].errors if all(e[:3] in [o[:3] for o in load.errors] for load in loads[1:])]
-        if loads
-        else []
-    )
-    # After one slip, an unknown name is nearly always its consequence.
-    errors = [
-        evidence.error(solution, e) for n, e in enumerate(common[:50]) if not n or e.name != "NameError"
-    ]
+    skipped = list(dict.fromkeys(each for run in runs for each in solution.skipped(run.suite.setting)))
     told = [problem.error for result in results for problem in result.problems]
-    skipped = dict.fromkeys(each for run in runs for each in solution.skipped(run.suite.setting))
+    errors = [evidence.error(solution, raised) for raised in _load_errors(runs, skipped)]
     notes = [Note(each.reason, place=evidence.place(solution, each.statement)) for each in skipped]
     notes += [Note("error", error=error) for error in errors if error not in told]
     source = solution.main
     numbers = source.cell_numbers or (None,) * len(source.cells)
     cells = [(number, text) for number, (_, text) in zip(numbers, source.cells, strict=True)]
     return File(source.name, cells, notes[:_MAX_NOTES])
+
+
+def _load_errors(runs: list[SuiteRun], skipped: list[Skipped]) -> list[Raised]:
+    """Those that arose in the setting of every exercise, less the likely consequences of an earlier slip."""
+    # Without a shown call there were no files, although the top level may count on those of a hidden one.
+    loads = [run.loaded for run in runs if run.suite.main_group.shown.end or not run.suite.setting.uses_files]
+    errors: list[Raised] = []
+    for error in loads[0].errors[: _MAX_NOTES * 2] if loads else ():
+        is_everywhere = all(error.spans in [other.spans for other in load.errors] for load in loads[1:])
+        follows_a_skip = any(error.spans[:1] > (each.statement,) for each in skipped)
+        is_a_consequence = (errors and error.name == "NameError") or (
+            follows_a_skip and "SyntaxError" not in error.classes
+        )
+        if is_everywhere and not is_a_consequence:
+            errors.append(error)
+    return errors

@@ -101,6 +101,7 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     behaviour: str = ""  # the same for submissions that fail in the same way
     override: str | None = None  # the teacher's reason for setting the score by hand
     file: str | None = None
+    other_files: list[str] = []  # those that could have been meant as well
     header: str
 
 

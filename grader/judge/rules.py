@@ -7,45 +7,62 @@ from grader.outcome.model import Span
 from grader.sandbox.job import Job, Stopped
 from grader.sandbox.solution import Solution
 
+_CALLS_TO_OBSERVE = 12
+
 
 def violations(run: SuiteRun, solution: Solution) -> list[Note]:
     suite = run.suite
     if not (suite.forbid or suite.require):
         return []
     inspected = solution.inspect(suite.setting, run.loaded)
-    uses, notes = inspected.uses, []
-    if "recursion" in (*suite.forbid, *suite.require) and inspected.recursive:
-        seen, is_conclusive = _watch_recursion(run, solution, inspected.recursive)
-        if seen in inspected.recursive:
-            uses.setdefault("recursion", seen or inspected.recursive[0])
-        elif "recursion" in suite.require:
-            uses["recursion"] = inspected.recursive[0]
-            notes += [Note("never_recurses")] if is_conclusive else []
-    notes += [
-        Note("forbidden", w, evidence.place(solution, Span(*uses[w]))) for w in suite.forbid if w in uses
-    ]
-    return notes + [Note("required", word) for word in suite.require if word not in uses]
+    suspects = tuple(inspected.recursive)
+    found = {word: inspected.uses[word] for word in suite.forbid if word in inspected.uses}
+    if suite.forbid and not found:
+        found = _forbidden_in_a_run(run, solution, suspects if "recursion" in suite.forbid else ())
+    notes = [Note("forbidden", word, evidence.place(solution, Span(*place))) for word, place in found.items()]
+    for word in suite.require:
+        if word == "recursion" and suspects:
+            notes += [Note("never_recurses")] if _never_recurses(run, solution, suspects) else []
+        elif word not in inspected.uses:
+            notes.append(Note("required", word))
+    return notes
 
 
-def _watch_recursion(
-    run: SuiteRun, solution: Solution, suspects: list[tuple[str, int]]
-) -> tuple[tuple[str, int] | None, bool]:
-    """A function that called itself, and whether every call was seen to its end."""
-    suite, is_conclusive = run.suite, True
+def _forbidden_in_a_run(
+    run: SuiteRun, solution: Solution, suspects: tuple[tuple[str, int], ...]
+) -> dict[str, tuple[str, int]]:
+    """The source does not show whose method a call is, or what a table of functions holds."""
+    suite, group = run.suite, run.suite.main_group
+    for block in (group.shown, group.hidden):
+        indexes = [index for index in range(block.start, block.end) if index in run.outcomes]
+        calls = [suite.calls[index] for index in indexes[::-1][:: len(indexes) // _CALLS_TO_OBSERVE + 1]]
+        if calls:
+            hidden = block is group.hidden
+            job = Job(
+                calls, group.seconds, hidden=hidden, strict=run.strict, suspects=suspects, words=suite.forbid
+            )
+            try:
+                seen = solution.run(suite.setting, job).seen
+            except Stopped:  # Being watched slows it down.
+                return {}
+            # The line could spell out a hidden input.
+            return {word: ("", 0) if hidden else seen[word] for word in suite.forbid if word in seen}
+    return {}
+
+
+def _never_recurses(run: SuiteRun, solution: Solution, suspects: tuple[tuple[str, int], ...]) -> bool:
+    """True only if every call was seen to its end."""
+    suite = run.suite
+    if run.stops:
+        return False
     for hidden in (False, True):
         for group in suite.groups:
             block = group.hidden if hidden else group.shown
-            if not group.scored or block.start == block.end:
-                continue
-            if any(index in run.stops for index in group.indexes):
-                is_conclusive = False
-                continue
-            calls = suite.calls[block.start : block.end]
-            job = Job(calls, group.seconds, block.packed, hidden, strict=run.strict, suspects=tuple(suspects))
-            try:
-                if recursed := solution.run(suite.setting, job).recursed:
-                    # Which function it was must not depend on a hidden input.
-                    return suspects[0] if hidden else recursed, True
-            except Stopped:  # Being watched slows it down.
-                is_conclusive = False
-    return None, is_conclusive
+            if group.scored and (calls := suite.calls[block.start : block.end]):
+                job = Job(calls, group.seconds, block.packed, hidden, strict=run.strict, suspects=suspects)
+                try:
+                    if "recursion" in solution.run(suite.setting, job).seen:
+                        return False
+                except Stopped:
+                    return False
+    return True

@@ -55,6 +55,7 @@ class Raised(NamedTuple):
     spans: tuple[Span, ...] = ()  # in the solution, innermost last
     variables: dict[str, Value] = {}  # at the last span
     refused: Refusal = ""  # what the sandbox refused just before
+    is_pause: bool = False  # An `input()` met the end of input, and nothing would have used its line.
 
     @property
     def name(self) -> str:

@@ -49,6 +49,7 @@ KINDS = {
     "exit": r"SystemExit",
     "module": r"ModuleNotFoundError: No module named '(?P<name>[\w.]+)'",
     "file": r"FileNotFoundError(.*directory: '(?P<name>.*))?",
+    "window": r"TclError",
     "permission": r"PermissionError",
     "threads": r"RuntimeError: (too many threads at once|can't start new thread)",
     "colon": r"SyntaxError: expected ':'",

@@ -41,16 +41,18 @@ class Clock:
             replacements[f"{name}_ns"] = partial(self._read, getattr(time, f"{name}_ns"), 10**9)
         for name in ("localtime", "gmtime", "ctime"):
             replacements[name] = partial(self._convert, getattr(time, name))
-        vars(time).update({name: _Function(name, new) for name, new in replacements.items()})
+        vars(time).update({name: _Function(getattr(time, name), new) for name, new in replacements.items()})
         hooks.after_import("datetime", self._adjust_datetime)
         hooks.after_import("selectors", self._adjust_selectors)
         hooks.after_import("threading", self._adjust_threading)
 
-    def sleep(self, seconds: float, /) -> None:
-        if not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
-            return _sleep(seconds)  # It raises the usual errors.
-        self.wait(seconds, lambda moment: _sleep(moment) if moment else None, lambda: False)
-        return None
+    def sleep(self, seconds: float) -> None:
+        if isinstance(seconds, int | float) and 0 < seconds < math.inf:
+            self.wait(seconds, lambda moment: _sleep(moment) if moment else None, lambda: False)
+        elif hasattr(seconds, "__index__") and seconds > 0:
+            self.sleep(int(seconds))
+        else:
+            _sleep(seconds)
 
     def wait(self, seconds: float, attempt: Callable[[float], Any], is_over: Callable[[], bool]) -> Any:
         """Calls `attempt` with a real time-out, until it gives something true or the time is up."""
@@ -171,9 +173,16 @@ class _WaitingLock:
 class _Function:
     """Like a builtin, and unlike a Python function, it does not turn into a method inside a class."""
 
-    def __init__(self, name: str, function: Any) -> None:
-        self.__name__ = self.__qualname__ = name
+    def __init__(self, real: Any, function: Any) -> None:
+        self.__name__ = self.__qualname__ = real.__name__
+        self._real = real
         self._function = function
 
-    def __call__(self, *arguments: Any) -> Any:
-        return self._function(*arguments)
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return self._function(*arguments, **options)
+        except TypeError:  # The student should hear Python's own objection.
+            return self._real(*arguments, **options)
+
+    def __repr__(self) -> str:
+        return repr(self._real)

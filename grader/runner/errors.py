@@ -17,20 +17,24 @@ _PLAIN = (type(None), bool, int, float, str, list, tuple, set, dict)
 
 class Describer:
     def __init__(self, files: dict[str, SourceFile], folder: str) -> None:
-        self._files = files  # by filename
+        self.files = files  # by filename
         self._folder = folder + os.sep
         self.refused: Refusal = ""  # set by `refusals.py`, and cleared for each call or statement
 
     def describe(self, error: BaseException, detail: bool = False, statement: Span | None = None) -> Raised:
         """`detail` adds the traceback and the variables. `statement` is named if the traceback is empty."""
         classes = _class_names(type(error).__mro__)
-        if isinstance(error, SyntaxError) and error.filename in self._files:
+        if isinstance(error, SyntaxError) and error.filename in self.files:
             start = max((error.offset or 0) - 1, 0)
             start = len((error.text or " " * start)[:start].encode(errors="replace"))
-            span = Span(self._files[error.filename].path, error.lineno or 0, start, start + 1)
+            span = Span(self.files[error.filename].path, error.lineno or 0, start, start + 1)
             return Raised(classes, str(error.msg)[:TEXT_LENGTH], (span,))
         # The folder's name differs from run to run, and results must not.
         message = safely(str, error).replace(self._folder, "")[:TEXT_LENGTH]
+        if classes[0] == "TclError":  # It goes on to list where this machine keeps Python.
+            message = message.partition("\n")[0]
+        elif isinstance(error, ImportError):
+            message = message.removesuffix(f" ({error.path})")
         frames = self.own_frames(error)
         if frames and not detail:
             return Raised(classes, message, (Span(self._path(frames[-1]), frames[-1].tb_lineno or 0),))
@@ -49,13 +53,13 @@ class Describer:
     def own_frames(self, error: BaseException) -> list[TracebackType]:
         frames, traceback = [], error.__traceback__
         while traceback:
-            if traceback.tb_frame.f_code.co_filename in self._files:
+            if traceback.tb_frame.f_code.co_filename in self.files:
                 frames.append(traceback)
             traceback = traceback.tb_next
         return frames
 
     def _path(self, frame: TracebackType) -> str:
-        return self._files[frame.tb_frame.f_code.co_filename].path
+        return self.files[frame.tb_frame.f_code.co_filename].path
 
     def _span(self, frame: TracebackType) -> Span:
         positions = frame.tb_frame.f_code.co_positions()

@@ -7,6 +7,8 @@ import ast
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from grader.runner import magics
+
 # Modules that keep no state of their own, or whose state the runner renews for each run.
 _HARMLESS_MODULES = {
     *("__future__", "bisect", "cmath", "collections", "dataclasses", "fractions", "functools", "heapq"),
@@ -19,7 +21,7 @@ _REACH_FURTHER = {
     *("buffer", "close", "detach", "fileno", "reconfigure", "gi_frame", "tb_frame"),
 }
 _DRAWS = {"random", "samples", "kde_random"}  # the module, and the two ways to it in `statistics`
-_HARMLESS_DUNDERS = {"__name__", "__init__", "__doc__"}
+_HARMLESS_DUNDERS = {"__name__", "__init__", "__doc__", magics.SHOW}
 
 
 class Reach(NamedTuple):

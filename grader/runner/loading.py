@@ -11,6 +11,7 @@ from types import ModuleType
 from grader.outcome.model import Raised, Span
 from grader.runner import scopes, wire
 from grader.runner.errors import Describer
+from grader.runner.hang import own_stack
 from grader.runner.modules import Modules, Namespace, import_name, run_plainly
 from grader.runner.sources import LAZY_ANNOTATIONS, SourceFile, Statement, execute
 from grader.runner.streams import Streams
@@ -25,7 +26,7 @@ _MAX_NAMES = 1000
 class Loader:
     """`skip` holds the file and line of statements that were cut off in an earlier process.
 
-    A `strict` loader does what Jupyter does: an error ends its cell, and nothing is put back.
+    A `strict` loader does what Jupyter does: an error ends its cell. A file without errors stays as it is.
     """
 
     def __init__(
@@ -48,7 +49,7 @@ class Loader:
         self._errors: list[Raised] = []
         self._broken: dict[str, Raised] = {}
         self._forgave = False
-        self._running: list[ast.stmt] = []  # from the outermost file inwards
+        self._undefined: list[tuple[str, int]] = []
         self._namespaces: dict[SourceFile, Namespace] = {}
         self._replaced: dict[SourceFile, Namespace] = {}  # functions whose name now holds something else
 
@@ -63,16 +64,18 @@ class Loader:
             if self._look_up(name, main) is None and home not in self._namespaces:
                 self._modules.open_folders(home)
                 self._run_as(home, self._modules.create(f"submission_{home.number}", home))
-                self._modules.open_folders(main)
             for file in (main, home):
                 if (value := self._look_up(name, file)) is not None:
                     found.setdefault(name, value)
-        self._modules.run_helper = run_plainly
+        self._progress = memoryview(bytearray(wire.PROGRESS_BYTES)).cast(
+            "q"
+        )  # A later import is part of a call.
         namespace = vars(module)
         functions = [
             name[:100]
             for name, value in list(namespace.items())
             if callable(value) and getattr(value, "__module__", None) == module.__name__
+            if not (isinstance(value, type) and type.__subclasses__(value))  # A base class is no misspelling.
         ]
         missing = tuple(name for name in homes if name not in found)
         return found, wire.Loaded(
@@ -83,6 +86,7 @@ class Loader:
             shadowed=tuple(
                 {name for each in self._namespaces.values() for name in _BUILTIN_FUNCTIONS & each.keys()}
             ),
+            undefined=tuple(self._undefined[:_MAX_NAMES]),
             forgave=self._forgave,
         )
 
@@ -96,26 +100,29 @@ class Loader:
         self._run(file, vars(module))
 
     def _run_helper(self, file: SourceFile, namespace: Namespace) -> None:
-        """An import inside `try` may count on an error, so only a plain import is forgiven."""
-        is_plain = all(isinstance(each, ast.Import | ast.ImportFrom) for each in self._running)
-        (self._run if is_plain else run_plainly)(file, namespace)
+        """An import inside `try` may count on an error, so it is not forgiven."""
+        stack = own_stack(sys._getframe(), self._describer.files)
+        (run_plainly if any(frame.f_code.co_exceptiontable for frame in stack) else self._run)(
+            file, namespace
+        )
 
     def _run(self, file: SourceFile, namespace: Namespace) -> None:
         self._namespaces[file] = namespace
         defined: Namespace = {}
+        has_failed = False
         for cell in file.cells:
-            if self._strict and any(isinstance(statement, BrokenBlock) for statement in cell):
-                continue
+            is_stopped = self._strict and any(isinstance(statement, BrokenBlock) for statement in cell)
             for statement in cell:
-                if self._attempt(statement, file, namespace):
+                if not is_stopped and self._attempt(statement, file, namespace):
                     for name in scopes.definitions(statement):
                         if callable(namespace.get(name)):
                             defined[name] = namespace[name]
-                elif self._strict:
-                    break
-                else:
-                    self._forgave |= file.is_notebook and len(cell) > 1
-        if not self._strict:
+                    continue
+                has_failed, is_stopped = True, self._strict
+                self._forgave |= file.is_notebook and len(cell) > 1
+                if isinstance(statement, scopes.DEFINITIONS):
+                    self._undefined.append((file.path, statement.lineno))
+        if has_failed or not self._strict:
             self._undo_trial_lines(file, namespace, defined)
 
     def _attempt(self, statement: Statement, file: SourceFile, namespace: Namespace) -> bool:
@@ -132,9 +139,8 @@ class Loader:
         outer = progress[wire.STATEMENT_FILE], progress[wire.STATEMENT_LINE]
         progress[wire.STATEMENT_FILE], progress[wire.STATEMENT_LINE] = file.number, statement.lineno
         progress[wire.STEP] += 1
-        self._running.append(statement)
         self._describer.refused = ""
-        self._streams.type("")
+        self._streams.count_reads_anew()
         try:
             _execute(statement, file, namespace)
         except MemoryError:
@@ -144,7 +150,6 @@ class Loader:
             succeeded = False
         else:
             succeeded = True
-        self._running.pop()
         progress[wire.STATEMENT_FILE], progress[wire.STATEMENT_LINE] = outer
         return succeeded
 

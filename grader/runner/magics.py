@@ -6,16 +6,22 @@ Every line keeps its number, and code keeps its column.
 import keyword
 import os
 import re
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from grader.runner.scanning import end_of_line
+from grader.runner.stand_in import StandIn
+from grader.runner.streams import Streams
 
 HELPER = "__magic__"  # the name under which translated code finds its `Magics`
+SHOW = "__show__"  # and that of the function that gets the value at the end of a cell
 
 _LINE_MAGIC = re.compile(
     r"""(?P<indent>[ \t]*+)
-    (?: (?P<target>[\w.,()\[\] ]++=[ ]*+)? (?: %%?(?P<name>[a-zA-Z]\w*+) | ! ) (?P<rest>(?:\\\n|[^\n])*+)
+    (?: (?P<target>[\w.,()\[\] ]++=[ ]*+)?
+        (?: (?:%%?|!(?=mkdir|pwd))(?P<name>[a-zA-Z]\w*+) | ! ) (?P<rest>(?:\\\n|[^\n])*+)
       | \?[^\n]*+ | [\w.*]++\?\??[ \t]*+$ )""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -61,23 +67,34 @@ def _line_as_python(magic: re.Match[str]) -> str:
             return code
         return (target or "0;").ljust(width) + code
     continued = "\n" * rest.count("\n")
-    if name in ("run", "cd", "env", "reset"):
+    if name == "pylab":
+        return f"from pylab import *{continued}"
+    if name == "pwd":
+        return f"{target}{HELPER}.pwd(){continued}"
+    if name in ("run", "cd", "env", "reset", "mkdir"):
         return f"{HELPER}.{name}({code!r}, globals()){continued}"
     return (f"{target}[]" if target else "pass") + continued
 
 
 class Magics:
-    """`run_file` runs a file as a script and gives its names. `mute` turns the screen off and on."""
+    """`run_file` runs a file in a namespace, and `forget_file` hears that a handed-in one was replaced."""
 
     def __init__(
         self,
-        run_file: Callable[[str], dict[str, Any]],
+        run_file: Callable[[str, dict[str, Any]], object],
         forget_file: Callable[[str], object],
-        mute: Callable[[bool], object],
+        streams: Streams,
     ) -> None:
         self._run_file = run_file
         self._forget_file = forget_file
-        self._mute = mute
+        self._streams = streams
+        self.shows_values = False
+
+    def show(self, value: object) -> None:
+        if value is not None and not isinstance(value, StandIn):
+            vars(sys.modules["__main__"])["_"] = value
+            if self.shows_values:
+                self._streams.note("cell", f"{value!r}\n")
 
     def writefile(self, options: str, text: str) -> None:
         words = _words(options)
@@ -86,15 +103,24 @@ class Magics:
         self._forget_file(words[-1])
 
     def capture(self, options: str) -> None:
-        self._mute("--no-stdout" not in options)
+        self._streams.mute("--no-stdout" not in options)
 
     def release(self) -> None:
-        self._mute(False)
+        self._streams.mute(False)
 
     def run(self, options: str, namespace: dict[str, Any]) -> None:
         path = next(word for word in _words(options) if not word.startswith("-"))
-        names = self._run_file(path if os.path.exists(path) else f"{path}.py")
-        namespace.update((name, value) for name, value in names.items() if not name.startswith("__"))
+        names = namespace if "-i" in _words(options) else {"__name__": "__main__"}
+        self._run_file(path if os.path.exists(path) else f"{path}.py", names)
+        namespace.update({name: value for name, value in names.items() if not name.startswith("__")})
+
+    def pwd(self) -> str:
+        return os.getcwd()
+
+    def mkdir(self, options: str, namespace: dict[str, Any]) -> None:
+        for folder in _words(options):
+            with suppress(OSError):  # A shell only prints a remark.
+                os.makedirs("." if folder.startswith("-") else folder, exist_ok=True)
 
     def cd(self, options: str, namespace: dict[str, Any]) -> None:
         for folder in _words(options)[-1:]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from grader.runner import magics, plots
 from grader.runner.sources import SourceFile, execute, raise_syntax_errors
+from grader.runner.stand_in import StandIn
 from grader.runner.streams import Streams
 
 Namespace = dict[str, Any]
@@ -20,29 +21,32 @@ class Modules:
     def __init__(self, files: dict[str, SourceFile], streams: Streams) -> None:
         self._files = files
         self._overwritten: set[str] = set()
-        self._magics = magics.Magics(self._run_file, self.read_from_disk, streams.mute)
+        self._folders: list[str] = []
+        self.magics = magics.Magics(self._run_file, self.read_from_disk, streams)
+        self._helpers = {magics.HELPER: self.magics, magics.SHOW: self.magics.show}
         self.run_helper: Callable[[SourceFile, Namespace], None] = run_plainly
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 
-    def open_folders(self, main: SourceFile) -> None:
-        """Its own folder and those above it come last, so that a handed-in `math.py` hides nothing."""
-        folder = os.path.dirname(main.filename)
-        os.chdir(folder)
-        for _ in main.path.split("/"):
-            if folder not in sys.path:
-                sys.path.append(folder)
+    def open_folders(self, file: SourceFile) -> None:
+        """Its own folder and those above it come first on the path, as if Python had been started there."""
+        folder = os.path.dirname(file.filename)
+        for _ in file.path.split("/"):
+            if folder not in self._folders:
+                sys.path.insert(len(self._folders), folder)
+                self._folders.append(folder)
             folder = os.path.dirname(folder)
 
     def create(self, name: str, file: SourceFile, prelude: ModuleType | None = None) -> ModuleType:
         module = sys.modules[name] = prelude or ModuleType(name)
-        vars(module).update({"__name__": name, "__file__": file.filename, magics.HELPER: self._magics})
-        if "/" in file.path:
-            module.__package__ = file.path.split("/")[-2]  # This lets `from .hulp import f` work.
+        vars(module).update({"__name__": name, "__file__": file.filename}, **self._helpers)
+        module.__package__ = self._package_of(file)
         if file.is_notebook:
-            vars(sys.modules["builtins"]).update(display=plots.display, get_ipython=plots.StandIn)
+            vars(sys.modules["builtins"]).update(display=plots.display, get_ipython=StandIn)
         return module
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name in sys.stdlib_module_names:  # A handed-in `math.py` hides nothing.
+            path = [folder for folder in sys.path if folder not in self._folders]
         spec = PathFinder.find_spec(name, path)
         if spec and spec.origin in self._files and spec.origin not in self._overwritten:
             spec.loader = self  # type: ignore[assignment]
@@ -52,18 +56,25 @@ class Modules:
         """An ordinary module will do."""
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)[magics.HELPER] = self._magics
+        vars(module).update(self._helpers)
         self.run_helper(self._files[str(module.__file__)], vars(module))
 
-    def _run_file(self, path: str) -> Namespace:
+    def _package_of(self, file: SourceFile) -> str:
+        """Its folder and the packages above that, so that `from ..hulp import f` works."""
+        names, folder = file.path.split("/")[:-1], os.path.dirname(file.filename)
+        start = len(names) - 1
+        while start > 0 and os.path.exists(os.path.join(folder := os.path.dirname(folder), "__init__.py")):
+            start -= 1
+        return ".".join(names[start:])
+
+    def _run_file(self, path: str, namespace: Namespace) -> None:
         filename = os.path.abspath(path)
-        namespace = {"__name__": "__main__", "__file__": filename, magics.HELPER: self._magics}
+        namespace.update(self._helpers, __file__=filename)
         if filename in self._files and filename not in self._overwritten:
             self.run_helper(self._files[filename], namespace)
         else:
             with open(filename, "rb") as file:
                 exec(compile(file.read(), filename, "exec"), namespace)
-        return namespace
 
     def read_from_disk(self, path: str) -> None:
         """For a file that has replaced a handed-in one."""

@@ -1,6 +1,5 @@
 """Runs a whole program once, from its first line to the interpreter's exit."""
 
-import ast
 import atexit
 import gc
 import io
@@ -8,10 +7,8 @@ import sys
 from contextlib import suppress
 
 from grader.outcome.model import Outcome, Raised
-from grader.runner.closing import is_closing_input
+from grader.runner.closing import is_a_pause
 from grader.runner.errors import Describer
-from grader.runner.modules import Namespace
-from grader.runner.plots import StandIn
 from grader.runner.sources import SourceFile, execute, raise_syntax_errors
 from grader.runner.streams import Streams
 
@@ -24,14 +21,8 @@ class Program:
         self._files = files
         self._streams = streams
         self._describer = describer
-        self._pauses: dict[tuple[int, ...], bool] = {}
-        self._steps = []  # code, and whether Jupyter would show its value
-        for cell in main.cells:
-            body = raise_syntax_errors(cell)
-            if main.is_notebook and body and isinstance(last := body[-1], ast.Expr):
-                self._steps += [(main.compile(*body[:-1]), False), (main.compile_value(last.value), True)]
-            else:
-                self._steps.append((main.compile(*body), False))
+        self._pauses: dict[tuple[str, int], bool] = {}
+        self._cells = [main.compile(*raise_syntax_errors(cell)) for cell in main.cells]
 
     def run(self, detail: bool, self_contained: bool) -> Outcome:
         """In the module that is `__main__` now."""
@@ -43,8 +34,10 @@ class Program:
         except SystemExit as stop:
             status = self._exit_status(stop.code)
         except BaseException as error:
-            if not self._is_closing_input(error):
-                raised, status = self._describer.describe(error, detail), 1
+            raised, status = (
+                self._describer.describe(error, detail)._replace(is_pause=self._is_pause(error)),
+                1,
+            )
         if not self_contained:
             _shut_down()
         del sys.modules["__main__"]
@@ -57,11 +50,9 @@ class Program:
         printed, asides = self._streams.take()
         return Outcome(None, raised, printed, asides, status % 256, refused=self._describer.refused)
 
-    def _execute(self, namespace: Namespace) -> None:
-        for code, is_shown in self._steps:
-            value = execute(code, namespace)
-            if is_shown and value is not None and not isinstance(value, StandIn):
-                self._streams.note("cell", f"{value!r}\n")
+    def _execute(self, namespace: dict[str, object]) -> None:
+        for code in self._cells:
+            execute(code, namespace)
 
     def _exit_status(self, code: object) -> int:
         if code is None or isinstance(code, int):
@@ -69,14 +60,13 @@ class Program:
         self._streams.note("exit", f"{code}\n")
         return 1
 
-    def _is_closing_input(self, error: BaseException) -> bool:
-        if not isinstance(error, EOFError):
+    def _is_pause(self, error: BaseException) -> bool:
+        if not isinstance(error, EOFError) or not (frames := self._describer.own_frames(error)):
             return False
-        frames = self._describer.own_frames(error)
-        lines = tuple(frame.tb_lineno for frame in frames)
-        if lines not in self._pauses:
-            self._pauses[lines] = is_closing_input(frames, self._files)
-        return self._pauses[lines]
+        filename, line = frames[-1].tb_frame.f_code.co_filename, frames[-1].tb_lineno
+        if (filename, line) not in self._pauses:
+            self._pauses[filename, line] = is_a_pause(self._files[filename].body, line)
+        return self._pauses[filename, line]
 
 
 def _shut_down() -> None:

@@ -20,9 +20,9 @@ from grader.runner.hooks import ImportHooks
 from grader.runner.isolation import reach_of
 from grader.runner.loading import Loader
 from grader.runner.modules import Modules, import_name
+from grader.runner.observer import Observer
 from grader.runner.plots import PlotFinder
 from grader.runner.program import Program
-from grader.runner.recursion import RecursionWatch
 from grader.runner.refusals import watch_for_refusals
 from grader.runner.seeds import Seeds
 from grader.runner.sources import SourceFile
@@ -41,14 +41,14 @@ class Runner:
     def __init__(self, packages: Sequence[str]) -> None:
         hooks = ImportHooks()
         self._clock, self._threads, self._seeds = Clock(hooks), Threads(hooks), Seeds()
-        sys.meta_path.insert(0, PlotFinder(packages))
+        self._files: dict[str, SourceFile] = {}  # by filename
+        sys.meta_path.insert(0, PlotFinder(packages, self._files))
         self._packages = {name: import_module(name) for name in packages}
         if "numpy" in sys.modules:
             import_module("numpy.random")  # now, so that it can be seeded
         sys.dont_write_bytecode = True
         vars(builtins).update(exit=sys.exit, quit=sys.exit, help=lambda *topic: None)
-        self._files: dict[str, SourceFile] = {}  # by filename
-        self._recursion: RecursionWatch | None = None
+        self._observer: Observer | None = None
 
     def serve(self, requests: int, replies: int, progress: memoryview, confined: bool) -> NoReturn:
         """Descriptors 0, 1 and 2 must be empty files that can be read and written."""
@@ -73,6 +73,7 @@ class Runner:
     def start(
         self,
         folder: str,
+        current_folder: str,
         sources: list[tuple[str, wire.Cells, bool]],
         given: list[str],
         prelude: str,
@@ -88,7 +89,7 @@ class Runner:
             SourceFile(n, path, folder, cells, is_notebook)
             for n, (path, cells, is_notebook) in enumerate(sources)
         ]
-        self._files = {file.filename: file for file in files}
+        self._files |= {file.filename: file for file in files}
         self._by_path = {file.path: file for file in files}
         self._main, self._seed, self._depth, self._threads.limit = files[0], seed, depth, threads
         self._describer = Describer(self._files, folder)
@@ -96,6 +97,8 @@ class Runner:
         for path in given:
             self._modules.read_from_disk(os.path.join(folder, path))
         self._modules.open_folders(self._main)
+        self._folder, self._current_folder = folder, os.path.join(folder, current_folder)
+        os.chdir(self._current_folder)
         self._prelude = SourceFile(-1, "<prelude>", "", [(1, prelude)], False)
         self._progress[wire.STEP] = wire.READING
         self._reach = reach_of([*self._prelude.body, *self._main.body])
@@ -110,19 +113,27 @@ class Runner:
             return wire.Ready(prelude_fault=repr(error))
         return wire.Ready(self._reach.self_contained)
 
-    def inspect(self, homes: dict[str, str], shadowed: list[str]) -> wire.Inspected:
-        return inspect(self._main, self._by_path, homes, shadowed)
+    def inspect(
+        self, homes: dict[str, str], shadowed: list[str], undefined: list[tuple[str, int]]
+    ) -> wire.Inspected:
+        return inspect(self._main, self._by_path, homes, shadowed, undefined)
 
     def load(
-        self, homes: dict[str, str], argv: list[str], suspects: list[tuple[str, int]], **forgiveness: Any
+        self,
+        homes: dict[str, str],
+        argv: list[str],
+        suspects: list[tuple[str, int]],
+        words: list[str],
+        **forgiveness: Any,
     ) -> wire.Loaded:
         """`homes` has the file of each name to define, and is empty for a program."""
         self._progress[wire.STEP] = 0
-        self._recursion = RecursionWatch(suspects, self._files) if suspects else None
+        self._observer = Observer(suspects, words, self._files, self._folder) if suspects or words else None
         self._caller = None
         if self._has_run:
             self._forget_the_last_run()
         self._has_run = True
+        self._modules.magics.shows_values = not homes
         if not homes:
             try:
                 self._program = Program(self._main, self._files, self._streams, self._describer)
@@ -151,26 +162,35 @@ class Runner:
         )
         return loaded
 
-    def call(self, chunks: list[bytes], detail: bool, keep_files: bool) -> wire.Answered:
+    def call(
+        self, chunks: list[bytes], detail: bool, pauses: list[tuple[str, int]], keep_files: bool
+    ) -> wire.Answered:
         """`keep_files` adds the files that were written to the first outcome."""
-        self._started, folder = time.process_time(), os.path.dirname(self._main.filename)
+        started, observer = time.process_time(), self._observer
+        if observer:
+            observer.is_loading = False
 
         def answer(outcomes: Outcomes) -> wire.Answered:
             if keep_files:
                 (*_, screen_limit) = next(unpack(chunks))
-                outcomes.eventful[0] = outcomes.at(0)._replace(written=written_files(folder, screen_limit))
+                outcomes.eventful[0] = outcomes.at(0)._replace(
+                    written=written_files(self._current_folder, screen_limit)
+                )
                 outcomes.values[0] = None
-            if self._recursion:
-                self._recursion.stop()
-            recursed = self._recursion.found if self._recursion else None
-            return wire.Answered(outcomes, time.process_time() - self._started, recursed)
+            if observer:
+                observer.stop()
+            return wire.Answered(outcomes, time.process_time() - started, observer.seen if observer else {})
 
         if self._caller:
             return answer(self._caller.call(chunks, detail, self._progress))
-        return answer(self._run_program(chunks, detail, answer))
+        return answer(self._run_program(chunks, detail, pauses, answer))
 
     def _run_program(
-        self, chunks: list[bytes], detail: bool, answer: Callable[[Outcomes], wire.Answered]
+        self,
+        chunks: list[bytes],
+        detail: bool,
+        pauses: list[tuple[str, int]],
+        answer: Callable[[Outcomes], wire.Answered],
     ) -> Outcomes:
         outcomes: list[Outcome] = []
 
@@ -184,6 +204,9 @@ class Runner:
             self._begin("__main__", argv)
             self._streams.screen.limit = screen_limit
             self._streams.type(stdin)
+            self._streams.pauses = {
+                (self._by_path[path].filename, n) for path, n in pauses if path in self._by_path
+            }
             outcomes.append(self._program.run(detail, self._reach.self_contained))
             gc.freeze()  # This keeps the collection after each run short.
         return Outcomes.of(outcomes)

@@ -81,6 +81,12 @@ def definitions(statement: object) -> list[str]:
     return []
 
 
+def never_bound(body: list[ast.stmt]) -> set[str]:
+    """The global names that it reads, and that no top-level statement gives a value."""
+    read = {name for statement in body for visit in walk(statement) if (name := visit.global_read)}
+    return {name for name in read.difference(*map(bound, body)) if not name.startswith("_")}
+
+
 def only_called(body: list[ast.stmt]) -> set[str]:
     """The global names that the functions use as a function, and never as a variable."""
     called: set[str] = set()

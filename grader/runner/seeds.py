@@ -12,13 +12,14 @@ class Seeds:
     def __init__(self) -> None:
         self._seed = 0
         self._stream: random.Random | None = None
-        plain_seed = random.Random.seed
+        plain_seed, shared = random.Random.seed, vars(random)["_inst"]
 
         def seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
-            plain_seed(generator, self._bytes(16) if a is None else a, version)
+            if a is not None or generator is not shared:  # `random.seed()` must not shift the draws.
+                plain_seed(generator, self._bytes(16) if a is None else a, version)
 
         random.Random.seed = seed  # type: ignore[method-assign, assignment]
-        vars(random)["seed"] = vars(random)["_inst"].seed
+        vars(random)["seed"] = shared.seed
         # `secrets`, `uuid` and NumPy's new generators all come here.
         vars(random)["_urandom"] = vars(os)["urandom"] = self._bytes
         if hasattr(os, "getrandom"):

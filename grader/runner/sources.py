@@ -40,15 +40,11 @@ class SourceFile:
 
     def compile(self, *body: ast.stmt, flags: int = 0) -> CodeType:
         if (body, flags) not in self._compiled:
-            self._compiled[body, flags] = self._compile(ast.Module(list(body), []), "exec", flags)
+            tree = ast.Module(list(body), [])
+            self._compiled[body, flags] = compile(
+                tree, self.filename, "exec", self._flags | flags, dont_inherit=True
+            )
         return self._compiled[body, flags]
-
-    def compile_value(self, expression: ast.expr) -> CodeType:
-        return self._compile(ast.Expression(expression), "eval", 0)
-
-    def _compile(self, tree: ast.Module | ast.Expression, mode: str, flags: int) -> CodeType:
-        code: CodeType = compile(tree, self.filename, mode, self._flags | flags, dont_inherit=True)
-        return code
 
     def _parse(self, first_line: int, text: str) -> list[Statement]:
         text = magics.translate_cell(text) if self.is_notebook else text
@@ -62,17 +58,19 @@ class SourceFile:
                     found.append(statement)
                 case _:
                     found.append(statement)
+        if self.is_notebook and found and isinstance(last := found[-1], ast.Expr):
+            show = ast.copy_location(ast.Name(magics.SHOW, ast.Load()), last)
+            last.value = ast.copy_location(ast.Call(show, [last.value], []), last)
         return found
 
 
-def execute(code: CodeType, namespace: dict[str, object]) -> object:
-    """As `eval`, but a notebook may also `await` at its top level."""
+def execute(code: CodeType, namespace: dict[str, object]) -> None:
+    """As `exec`, but a notebook may also `await` at its top level."""
     result = eval(code, namespace)
     if code.co_flags & 0x80:  # CO_COROUTINE
         import asyncio
 
-        return asyncio.run(result)
-    return result
+        asyncio.run(result)
 
 
 def raise_syntax_errors(cell: list[Statement]) -> list[ast.stmt]:

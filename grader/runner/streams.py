@@ -103,6 +103,7 @@ class Streams:
         self._prompt = ""
         self._reads_past_the_end = 0
         self._has_input = False
+        self.pauses: set[tuple[str, int]] = set()  # See `Job.pauses`.
         vars(builtins).update(input=self._ask, open=self._open)
         self.renew()
 
@@ -133,6 +134,9 @@ class Streams:
         self._keyboard.type(text.encode())
         self._has_input = bool(text)
         self._asides, self._aside_length, self._reads_past_the_end = [], 0, 0
+
+    def count_reads_anew(self) -> None:
+        self._reads_past_the_end = 0
 
     def mute(self, muted: bool) -> None:
         self.flush()
@@ -193,23 +197,31 @@ class Streams:
         if self._reads_past_the_end > _READS_PAST_THE_END:
             self._give_up()
 
-    def _ask(self, prompt: object = "", /) -> str:
-        """`input`, with the prompt kept apart from what is printed."""
-        if getattr(sys.stdout, "buffer", None) is not self.screen:
-            return _input(prompt)
-        self._prompt = str(prompt)
+    def _ask(self, *prompt: object, **options: object) -> str:
+        """`input`, with the prompt kept apart from what is printed. The real one objects to a wrong call."""
+        if prompt[1:] or options or getattr(sys.stdout, "buffer", None) is not self.screen:
+            return _input(*prompt, **options)
+        self._prompt = str(*prompt)
         try:
             return _input()
+        except EOFError:
+            caller = sys._getframe(1)
+            if (caller.f_code.co_filename, caller.f_lineno) not in self.pauses:
+                raise
+            self.pauses = set()
+            return ""
         finally:
             if self._prompt:  # The line came from somewhere else.
                 self._note_read(found_a_line=True)
 
-    def _open(self, file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
-        if isinstance(file, int | str) and file in (0, "/dev/stdin"):
-            return io.BufferedReader(self._keyboard) if "b" in mode else self._reader()
+    def _open(self, *arguments: Any, **options: Any) -> Any:
+        file = arguments[0] if arguments and isinstance(arguments[0], int | str) else None
+        if file in (0, "/dev/stdin"):
+            is_binary = "b" in options.get("mode", "".join(arguments[1:2]))
+            return io.BufferedReader(self._keyboard) if is_binary else self._reader()
         if isinstance(file, str) and file in _OUTPUT_DEVICES:
-            file = os.dup(_OUTPUT_DEVICES[file])
-        return _open(file, mode, *arguments, **options)
+            return _open(os.dup(_OUTPUT_DEVICES[file]), *arguments[1:], **options)
+        return _open(*arguments, **options)
 
 
 def _empty(descriptor: int) -> None:

@@ -10,7 +10,7 @@ from grader.runner import scopes, wire
 from grader.runner.cycles import certainly_recursive, possibly_recursive
 from grader.runner.scopes import Visit
 from grader.runner.sources import SourceFile
-from grader.runner.toplevel import TopLevel
+from grader.runner.toplevel import TopLevel, called
 
 _CONSTRUCTS: dict[type, tuple[str, ...]] = {
     ast.For: ("for", "loop"),
@@ -29,7 +29,11 @@ _BY_NAME = {"getattr", "eval", "exec", "__import__", "import_module", "methodcal
 
 
 def inspect(
-    main: SourceFile, files: dict[str, SourceFile], homes: dict[str, str], shadowed: list[str]
+    main: SourceFile,
+    files: dict[str, SourceFile],
+    homes: dict[str, str],
+    shadowed: list[str],
+    undefined: list[tuple[str, int]],
 ) -> wire.Inspected:
     """Looks at the names in `homes` and all that they refer to, or at the whole program if there are none.
 
@@ -37,7 +41,7 @@ def inspect(
     source assigns to it.
     """
     script = main if main.is_notebook or not homes else None
-    survey = _Survey(files, set(shadowed if homes else vars(builtins)), script)
+    survey = _Survey(files, set(homes), set(shadowed if homes else vars(builtins)), set(undefined), script)
     for name, path in homes.items():
         in_main = survey.top_level(main).binders(name)
         survey.follow(main if in_main else files[path], name)
@@ -52,10 +56,20 @@ def inspect(
 
 
 class _Survey:
-    def __init__(self, files: dict[str, SourceFile], shadowed: set[str], script: SourceFile | None) -> None:
+    def __init__(
+        self,
+        files: dict[str, SourceFile],
+        names: set[str],
+        shadowed: set[str],
+        undefined: set[tuple[str, int]],
+        script: SourceFile | None,
+    ) -> None:
         self._script = script  # the file that runs as `__main__`
         self._files = files
+        self._names = names
         self._shadowed = shadowed
+        self._undefined = undefined
+        self._attributes: list[tuple[ast.Attribute, str]] = []  # They may turn out to be its own methods.
         self._top_levels: dict[SourceFile, TopLevel] = {}
         self._pending: list[tuple[SourceFile, ast.stmt]] = []
         self._followed: set[tuple[SourceFile, str]] = set()
@@ -64,7 +78,8 @@ class _Survey:
 
     def top_level(self, file: SourceFile) -> TopLevel:
         if file not in self._top_levels:
-            self._top_levels[file] = TopLevel(file.body, file is not self._script)
+            undefined = {line for path, line in self._undefined if path == file.path}
+            self._top_levels[file] = TopLevel(file.body, file is not self._script, undefined)
         return self._top_levels[file]
 
     def reach(self, file: SourceFile, statements: list[ast.stmt]) -> None:
@@ -88,6 +103,13 @@ class _Survey:
             for visit in scopes.walk(statement):
                 for word in self._words(visit, file, statement, visit.node in type_tests):
                     self.uses.setdefault(word[:100], (file.path, getattr(visit.node, "lineno", 0)))
+        classes = [
+            node for _, each in self.reached for node in ast.walk(each) if isinstance(node, ast.ClassDef)
+        ]
+        methods = {getattr(member, "name", "") for each in classes for member in each.body}
+        for attribute, path in self._attributes:
+            if attribute.attr not in methods:
+                self.uses.setdefault(attribute.attr[:100], (path, attribute.lineno))
 
     def _words(
         self, visit: Visit, file: SourceFile, statement: ast.stmt, is_type_test: bool
@@ -104,13 +126,19 @@ class _Survey:
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and not is_type_test:
             owner = node.value.id if isinstance(node.value, ast.Name) else ""
             modules = top.modules_called(owner)
-            is_own = any(node.attr in each.methods for each in self._top_levels.values()) and not modules
-            if not (is_own or owner == "self" or any(map(self._helper, modules))):
+            is_called = isinstance(visit.parent, ast.Call) and visit.parent.func is node
+            is_data = not is_called and (node.attr in top.attributes or hasattr(builtins, node.attr))
+            if modules and not any(map(self._helper, modules)):
                 yield node.attr
+            elif not (modules or is_data or owner == "self"):
+                self._attributes.append((node, file.path))
             yield from (f"{module}.{node.attr}" for module in modules or [owner])
         elif isinstance(node, ast.Import | ast.ImportFrom) and visit.is_deferred:
             for name in scopes.bound(node):
                 yield from self._imported(node, name, None)
+        elif isinstance(node, ast.Import) and not self._names:
+            for helper in filter(None, (self._helper(alias.name) for alias in node.names)):
+                self._run_on_import(helper)
         elif isinstance(node, ast.Call) and _last_name(node.func) in _BY_NAME:
             for argument in node.args:
                 if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
@@ -120,17 +148,33 @@ class _Survey:
         """A function sees a name as the whole file leaves it. Other code sees it as it is by then."""
         top = self.top_level(file)
         binders = top.binders(name, before=None if visit.is_deferred else statement)
-        if hasattr(builtins, name):
-            if not (name in self._shadowed and top.surely_binds(name, binders, statement)):
-                yield name
-                binders = [binder for binder in binders if name in self._shadowed]
-        elif not binders:
+        stars = [binder for binder in top.binders("*") if not binders and self._may_offer(binder, name)]
+        if not hasattr(builtins, name):
+            yield from () if binders else [name]
+        elif not (name in self._shadowed and top.surely_binds(name, binders or stars, statement)):
             yield name
-            binders = top.binders("*")
-        self.reach(file, binders)
+        binders = [binder for binder in binders or stars if not self._is_trial(binder, name)]
+        if visit.is_deferred and _sets_it_first(statement, name):
+            return
+        self.reach(file, [*binders, *(each for each in top.changers(name) if not self._is_trial(each, name))])
         member = visit.parent.attr if isinstance(visit.parent, ast.Attribute) else None
         for binder in binders:
             yield from self._imported(binder, name, member)
+
+    def _run_on_import(self, helper: SourceFile) -> None:
+        """In a program, that is a part of the solution."""
+        body = self.top_level(helper).body
+        self.reach(helper, [statement for statement in body if not isinstance(statement, scopes.DEFINITIONS)])
+
+    def _is_trial(self, statement: ast.stmt, name: str) -> bool:
+        """Code that calls the solution only tries it out, also if it sets a variable that is read."""
+        is_its_definition = isinstance(statement, scopes.DEFINITIONS) and statement.name == name
+        return not is_its_definition and name not in self._names and bool(called(statement) & self._names)
+
+    def _may_offer(self, star_import: ast.stmt, name: str) -> bool:
+        if helper := self._helper(getattr(star_import, "module", None) or ""):
+            return bool(self.top_level(helper).binders(name) or self.top_level(helper).binders("*"))
+        return not hasattr(builtins, name)
 
     def _imported(self, binder: ast.AST, name: str, member: str | None) -> Iterator[str]:
         """What `name` stands for, if this statement imports it. A handed-in module is looked into."""
@@ -144,10 +188,12 @@ class _Survey:
                 path = f"{node.module or ''}.{last}".strip(".") if isinstance(node, ast.ImportFrom) else last
                 if helper := self._helper(path.rpartition(".")[0]):
                     self.follow(helper, last)
-                elif (helper := self._helper(path)) and member and "." not in path:
+                elif (helper := self._helper(path)) and member and (alias.asname or "." not in alias.name):
                     self.follow(helper, member)
                 elif helper:
                     self.reach(helper, helper.body)
+                if helper and not self._names:
+                    self._run_on_import(helper)
                 if not helper:
                     yield from (path, *path.split("."))
 
@@ -156,6 +202,15 @@ class _Survey:
             return None
         endings = tuple(f"/{module.replace('.', '/')}{rest}" for rest in (".py", "/__init__.py"))
         return next((file for path, file in self._files.items() if f"/{path}".endswith(endings)), None)
+
+
+def _sets_it_first(function: ast.stmt, name: str) -> bool:
+    """Whether it gives a global variable a value of its own before anything reads that."""
+    for statement in getattr(function, "body", ()):
+        if any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(statement)):
+            is_read = any(visit.global_read == name for visit in scopes.walk(statement))
+            return isinstance(statement, ast.Assign) and not is_read
+    return False
 
 
 def _last_name(node: ast.expr) -> str:

@@ -49,13 +49,14 @@ class Loaded(NamedTuple):
     errors: tuple[Raised, ...] = ()  # of top-level statements
     functions: tuple[str, ...] = ()  # all that the solution defines
     shadowed: tuple[str, ...] = ()  # the builtins that it has replaced
+    undefined: tuple[tuple[str, int], ...] = ()  # the file and line of definitions that did not take effect
     forgave: bool = False  # it may have done better without our help
 
 
 class Answered(NamedTuple):
     outcomes: Outcomes
     seconds: float
-    recursed: tuple[str, int] | None = None  # the file and line of a function that called itself
+    seen: dict[str, tuple[str, int]] = {}  # by the observer, with a file and line
 
 
 class Inspected(NamedTuple):

@@ -7,7 +7,8 @@ from grader.errors import SandboxError
 from grader.runner import wire
 from grader.sandbox.backend import Backend, Budget, Ended, RunLimits
 from grader.sandbox.job import Job, PreludeError, Setting, Unloadable
-from grader.submission.model import Source
+from grader.submission.choice import current_folder
+from grader.submission.model import Source, Submission
 
 _ORDINARY_STDIN = 250_000  # in characters; any back end has room for this much
 
@@ -28,7 +29,7 @@ class Host:
         self,
         backend: Backend,
         limits: RunLimits,
-        handed_in: dict[str, bytes],
+        submission: Submission,
         sources: list[Source],
         setting: Setting,
         job: Job,
@@ -36,12 +37,13 @@ class Host:
         self._surroundings, self._given = _surroundings(setting, job), _given(job)
         self._has_run = False
         self._saw_hidden = job.hidden and bool(self._given)
-        folder = posixpath.dirname(sources[0].path)
+        folder = current_folder(submission, sources[0])
         given = {posixpath.join(folder, name): text.encode() for name, text in self._given}
-        files = _overlay(handed_in, given)
+        files = _overlay(submission.files, given)
         self.process = backend.start(limits, setting.packages, files, self._surroundings.extra_stdin)
         arguments = {
             "folder": self.process.folder,
+            "current_folder": folder,
             "sources": [(source.path, source.cells, source.is_notebook) for source in sources],
             "given": list(given),
             "prelude": setting.prelude,

@@ -31,14 +31,16 @@ class Job(NamedTuple):
     detail: bool = False  # An exception comes with its traceback and variables.
     strict: bool = False  # See `runner/loading.py`.
     skip: tuple[Span, ...] = ()  # top-level statements to leave out
-    suspects: tuple[tuple[str, int], ...] = ()  # See `runner/recursion.py`.
+    suspects: tuple[tuple[str, int], ...] = ()  # For these two, see `runner/observer.py`.
+    words: tuple[str, ...] = ()
+    pauses: tuple[Span, ...] = ()  # At the end of input, an `input()` on one of these lines gets Enter, once.
 
 
 class Done(NamedTuple):
     loaded: Loaded
     outcomes: Outcomes  # There are none if the solution lacks every name.
     seconds: float = 0  # the runner's own word, so of use for trusted code only
-    recursed: tuple[str, int] | None = None
+    seen: dict[str, tuple[str, int]] = {}  # by the observer
 
 
 class Skipped(NamedTuple):

@@ -14,6 +14,7 @@ from grader.runner.written import MAX_WRITTEN_FILES
 from grader.sandbox.backend import Backend, Budget, Ended, RunLimits
 from grader.sandbox.host import Host
 from grader.sandbox.job import Done, Job, Setting, Skipped, Stopped, Unloadable
+from grader.submission.choice import home_of
 from grader.submission.model import Source, Submission
 
 _START_UP_SECONDS = 0.05
@@ -56,8 +57,10 @@ class Solution:
         # Where a statement was cut off could spell out a hidden input, so that is forgotten afterwards.
         skipped = list(self.skipped(setting)) if job.hidden else self.skipped(setting)
         if len(job.calls) > 1 and self._needs_a_run_each(setting, job):
-            return self._run_each(setting, job, skipped)
-        return self._run_once(setting, job, skipped)
+            done = self._run_each(setting, job, skipped)
+        else:
+            done = self._run_once(setting, job, skipped)
+        return done if setting.kind == "functions" or job.pauses else self._press_enter(setting, job, done)
 
     def writes_files(self, setting: Setting, job: Job) -> bool:
         """Whether any of these calls leaves a file behind. Functions are tried in one run, for speed."""
@@ -75,7 +78,11 @@ class Solution:
     def inspect(self, setting: Setting, loaded: Loaded) -> Inspected:
         """Read by a process that runs none of the solution, so the answer cannot be forged."""
         self.close()
-        arguments = {"homes": self._homes(setting), "shadowed": list(loaded.shadowed)}
+        arguments = {
+            "homes": self._homes(setting),
+            "shadowed": loaded.shadowed,
+            "undefined": loaded.undefined,
+        }
         try:
             process = self._start(setting, Job([], 0)).process
             return process.ask("inspect", arguments, Inspected, Budget(self._limits.author_seconds))
@@ -86,6 +93,27 @@ class Solution:
         if self._host:
             host, self._host = self._host, None
             host.process.close()
+
+    def _press_enter(self, setting: Setting, job: Job, done: Done) -> Done:
+        """Forgives a closing `input()`: one after which Enter ends the program, with no more to say."""
+        paused = {
+            position: outcome.raised.spans[-1]
+            for position, outcome in done.outcomes.eventful.items()
+            if outcome.raised and outcome.raised.is_pause and outcome.raised.spans
+        }
+        if not paused:
+            return done
+        calls, outcomes = [job.calls[position] for position in paused], done.outcomes.each()
+        try:
+            again = self.run(
+                setting, job._replace(calls=calls, packed=None, pauses=tuple({*paused.values()}))
+            )
+        except Stopped:
+            return done
+        for position, outcome in zip(paused, again.outcomes.each(), strict=False):
+            if not outcome.raised and outcome.printed.rstrip() == outcomes[position].printed.rstrip():
+                outcomes[position] = outcome
+        return done._replace(outcomes=Outcomes.of(outcomes))
 
     def _needs_a_run_each(self, setting: Setting, job: Job) -> bool:
         if setting.kind == "functions":
@@ -110,7 +138,7 @@ class Solution:
             runs[0].loaded,
             Outcomes.of([done.outcomes.at(0) for done in runs]),
             sum(done.seconds for done in runs),
-            next((done.recursed for done in runs if done.recursed), None),
+            {word: place for done in runs for word, place in done.seen.items()},
         )
 
     def _run_once(self, setting: Setting, job: Job, skipped: list[Skipped]) -> Done:
@@ -122,6 +150,7 @@ class Solution:
             arguments = {
                 "chunks": packed.chunks,
                 "detail": job.detail,
+                "pauses": [span[:2] for span in job.pauses],
                 "keep_files": setting.uses_files and not host.is_self_contained,
             }
             answered = host.process.ask("call", arguments, Answered, _budget(setting, job, packed))
@@ -154,6 +183,7 @@ class Solution:
                 "homes": self._homes(setting),
                 "argv": list(job.calls[0].argv) if job.calls else [],
                 "suspects": list(job.suspects),
+                "words": list(job.words),
                 "skip": [span[:2] for span in (*job.skip, *(each.statement for each in skipped))],
                 "definitions_only": len(skipped) >= _SKIPS_BEFORE_DEFINITIONS_ONLY,
                 "strict": job.strict,
@@ -170,11 +200,11 @@ class Solution:
     def _start(self, setting: Setting, job: Job) -> Host:
         if not (self._host and self._host.can_take(setting, job)):
             self.close()
-            self._host = Host(self._backend, self._limits, self.submission.files, self._sources, setting, job)
+            self._host = Host(self._backend, self._limits, self.submission, self._sources, setting, job)
         return self._host
 
     def _homes(self, setting: Setting) -> dict[str, str]:
-        return {name: self.submission.home_of(name, self.main).path for name in setting.names}
+        return {name: home_of(self.submission, name, self.main).path for name in setting.names}
 
     def _span(self, end: Ended, file_slot: int, line_slot: int) -> Span:
         number = end.progress[file_slot]

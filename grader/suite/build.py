@@ -48,6 +48,13 @@ def build_suite(
     shown = _shown_calls(exercise, planned, answers)
     for members in planned.values():
         members.sort(key=lambda entry: entry.call not in shown)
+        # A reference may keep a generator between calls, so it answers again in the runs that students get.
+        for is_shown in (True, False):
+            block = [entry for entry in members if (entry.call in shown) == is_shown]
+            for entry, check in zip(
+                block, reference.answer([answers[each].call for each in block]), strict=True
+            ):
+                answers[entry] = structs.replace(answers[entry], call=check.call, expected=check.expected)
     entries = [entry for members in planned.values() for entry in members]
     checks = _checks(planned, answers, shown)
     rules, names = _rules(exercise, checks), reference.setting.names
@@ -107,7 +114,7 @@ def _answer(exercise: Exercise, reference: Reference, entries: list[Entry]) -> d
         for index, entry in enumerate(entries)
     ]
     answers = {}
-    for entry, check in zip(entries, reference.answer(calls) if calls else [], strict=True):
+    for entry, check in zip(entries, reference.answer(calls), strict=True):
         given = arguments(entry.call.code)
         answers[entry] = structs.replace(
             check,

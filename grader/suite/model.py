@@ -12,7 +12,7 @@ from grader.outcome.model import Call, Outcome, Outcomes
 from grader.runner.wire import Packed
 from grader.sandbox.job import Setting
 from grader.snippet import Snippet
-from grader.submission.model import Wanted
+from grader.submission.choice import Wanted
 
 Position = Literal["first", "middle", "last"]
 

@@ -51,6 +51,8 @@ class Reference:
 
     def answer(self, calls: Sequence[Call], seconds: float | None = None) -> list[Check]:
         """Checks that still expect whatever the reference did; `complaint` says if that is no answer."""
+        if not calls:
+            return []
         limits = self._limits
         roomy = [
             call._replace(value_limit=limits.value_size, screen_limit=limits.output_kb << 10)

@@ -141,11 +141,11 @@ def test_environment_and_descriptors_are_not_inherited(write):
 def is_open(n):
     try: return bool(os.fstat(n))
     except OSError: return False
-def f(x): return [dict(os.environ), len({os.fstat(n).st_ino for n in range(200) if is_open(n)})]"""
+def f(x): return [list(os.environ), len({os.fstat(n).st_ino for n in range(200) if is_open(n)})]"""
     with write("canary", "secret").open() as file:
         arguments = ("grade", write("s.py", probe), "--exercises", write("week/a.yaml", DOUBLE).parent)
         report = cli(*arguments, pass_fds=[file.fileno()], env=os.environ | {"CANARY": "secret"}).stdout
-    assert "[{}, 4]" in report  # three streams and the channel
+    assert "[['HOME'], 4]" in report  # three streams and the channel
 
 
 def test_capabilities_are_dropped_and_the_child_does_not_outlive_the_grader(write):
@@ -193,7 +193,7 @@ def test_doctor_tells_a_sandbox_from_none():
     assert all(examine().values())
     holding = [protection for protection, holds in examine(confined=False).items() if holds]
     watched = ["scratch space is limited", "threads are limited", "time is limited"]
-    assert holding == ["ordinary code runs", "the environment is empty", *watched]
+    assert holding == ["ordinary code runs", "the environment is not inherited", *watched]
 
 
 def test_it_holds_for_an_ordinary_user():

@@ -19,7 +19,7 @@ from grader.outcome.values import show
 from grader.sandbox.backend import RunLimits
 from grader.sandbox.job import Job, Setting, Stopped, Unloadable
 from grader.sandbox.solution import Solution
-from grader.submission.model import Wanted
+from grader.submission.choice import Wanted, candidates
 
 
 class Step(NamedTuple):
@@ -31,6 +31,7 @@ class Step(NamedTuple):
 class Exercise(NamedTuple):
     title: str
     file: str
+    wanted: Wanted
     setting: Setting
     forbid: tuple[str, ...]
     require: tuple[str, ...]
@@ -38,11 +39,6 @@ class Exercise(NamedTuple):
     rules: Rules
     seconds: float
     examples: list[list[Step]]
-
-    @property
-    def wanted(self) -> Wanted:
-        """Functions are found in any file, as when they are handed in."""
-        return Wanted(self.title, None if self.setting.names else self.file, self.setting.names)
 
 
 class Handout(NamedTuple):
@@ -100,8 +96,8 @@ class _SelfCheck:
         if self._chosen:
             sources = [source for source in self._work.sources if source.name == self._chosen.name]
         else:
-            sources = self._work.candidates(
-                exercise.wanted, [each.wanted for each in self._handout.exercises]
+            sources = candidates(
+                self._work, exercise.wanted, [each.wanted for each in self._handout.exercises]
             )
         if not sources:
             return self._words["no_file"].format(self._chosen.name if self._chosen else exercise.file)
@@ -142,13 +138,20 @@ class _SelfCheck:
         words = self._words
         for call, expected, any_value in steps:
             label = call.code or repr(call.stdin or " ".join(call.argv))
+            rules = exercise.rules._replace(value=not any_value)
             try:
-                (actual,) = solution.run(exercise.setting, Job([call], exercise.seconds)).outcomes.each()
+                done = solution.run(exercise.setting, job := Job([call], exercise.seconds))
+                (actual,) = done.outcomes.each()
+                if done.loaded.forgave and difference(expected, actual, rules):
+                    strictly = solution.run(exercise.setting, job._replace(strict=True)).outcomes.each()
+                    actual = next(
+                        (each for each in strictly if not difference(expected, each, rules)), actual
+                    )
             except Stopped as stop:
                 _say(f"x  {label}", 2)
                 _say(words["too_slow" if stop.reason in ("timeout", "input") else "died"], 5)
                 return False
-            if aspect := difference(expected, actual, exercise.rules._replace(value=not any_value)):
+            if aspect := difference(expected, actual, rules):
                 break
         unsure = exercise.has_several_answers and aspect in ("value", "printed")
         _say(f"{'?' if unsure else 'x' if aspect else 'ok':2} {label}", 2)

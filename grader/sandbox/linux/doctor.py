@@ -27,7 +27,7 @@ _ATTEMPTS = {
     "other processes cannot be seen": "open(f'/proc/{parent}/cmdline')",
     "other processes cannot be signalled": "os.kill(parent, 0)",
     "other processes cannot be limited": "resource.prlimit(parent, resource.RLIMIT_CORE)",
-    "the environment is empty": "list(os.environ)[0]",
+    "the environment is not inherited": "(os.environ.keys() - {'HOME'}).pop()",
     "sockets cannot be opened": "socket.socket().close()",
     "processes cannot be started": "os.fork() or os._exit(0)",
     "memory is limited": "bytearray(64 << 20)",

@@ -52,6 +52,7 @@ def _serve_in(root: str, seccomp_filter: bytes | None, packages: list[str], pack
     if confinement:
         make_up_for_refused_calls(folder)
     os.environ.clear()
+    os.environ["HOME"] = folder
     signal.signal(signal.SIGUSR1, lambda number, frame: runner.interrupt(frame))
     gc.set_threshold(20_000)  # Thousands of outcomes would set off a collection many times.
     gc.freeze()  # This keeps a child's collections from copying the server's pages.

@@ -1,0 +1,113 @@
+"""Which of a submission's files is meant for an exercise. `controleer.py` embeds this."""
+
+import posixpath
+import re
+from collections.abc import Callable, Collection
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from grader.submission.model import Source, Submission
+
+_LONG_STRING = r"""(?s)'''.*?'''|\"\"\".*?\"\"\""""
+_DEFINITION = r"(?m)^(?:(?:(?:async +)?def|class) +(\w+)|(\w+) *=(?!=))"
+_ONLY_A_STUB = (
+    r"(?m)^def +(\w+)[^\n]*?:(?:\s|#[^\n]*+)*+(?:pass|\.\.\.|raise NotImplemented\w*)[^\n]*+(?!\n\s*[ \t]\S)"
+)
+_IMPORT = r"(?m)^[ \t]*+(?:import |from )(.+)"
+_TOP_LEVEL_ACTION = r"(?m)^(?!(?:async |def |class |from |[@#\s]))[^\n]*?[(:]"
+
+
+class Wanted(NamedTuple):
+    """What tells which file is meant for an exercise."""
+
+    id: str
+    file: str | None
+    names: tuple[str, ...]
+
+
+def candidates(submission: Submission, wanted: Wanted, everything: Collection[Wanted]) -> list[Source]:
+    """The likeliest file first, and then its rivals. `everything` is the whole assignment."""
+    asked = {_stem(each.file) for each in everything if each.file}
+    stems = {source: _stem(source.name) for source in submission.sources}
+    # An LMS numbers a file that is handed in again.
+    stems |= {s: _stem(re.sub(r"-\d+\.", ".", s.name)) for s, stem in stems.items() if stem not in asked}
+    if (file := wanted.file) and (named := [source for source, stem in stems.items() if stem == _stem(file)]):
+        return sorted(named, key=lambda source: (bool(source.defect), _base(source.name) != _base(file)))
+    free = [source for source, stem in stems.items() if not (file and stem in asked)]
+    if len(submission.sources) == 1:
+        return free
+    if not wanted.names:
+        return [] if file else _programs(submission, wanted.id)
+    all_names, names = {name for each in everything for name in each.names}, set(wanted.names)
+    free.sort(key=lambda source: (-len(_written(source) & all_names), bool(source.defect)))
+    best = _best(free, lambda source: (len(_written(source) & names), len(_defined(source) & names)))
+    if not (best and _defined(best[0]) & names):
+        return [] if file else free[:1]
+    # A file with other names of the exercise is no rival, but a part of the same solution.
+    return [source for source in best if _defined(source) & _defined(best[0]) & names]
+
+
+def home_of(submission: Submission, name: str, main: Source) -> Source:
+    """Where to look for a name that `main` turns out not to have."""
+    others = [source for source in submission.sources if name in _defined(source)]
+    return main if name in _defined(main) else max(others, key=lambda s: name in _written(s), default=main)
+
+
+def current_folder(submission: Submission, main: Source) -> str:
+    """That of `main`, unless its code names a handed-in file as seen from a folder above."""
+    own = folder = posixpath.dirname(main.path)
+    quoted = set(re.findall(r"""["'](?:\./)?([^"'\n]{1,200})["']""", main.text)) if own else set()
+    while folder and not any(posixpath.join(folder, path) in submission.files for path in quoted):
+        folder = posixpath.dirname(folder)
+    return folder if folder or quoted & submission.files.keys() else own
+
+
+def _programs(submission: Submission, id: str) -> list[Source]:
+    importers = [source for source in submission.sources if not _is_test(source)]
+    lines = [line for source in importers for line in re.findall(_IMPORT, _code(source))]
+    imported = {"__init__", *re.findall(r"\w+", " ".join(lines))}
+
+    def likelihood(source: Source) -> tuple[bool, ...]:
+        acts = bool(re.search(_TOP_LEVEL_ACTION, _code(source)))
+        is_imported = _base(source.path).removesuffix(".py") in imported
+        is_named = _stem(source.name) == _stem(f"{id}.py")
+        return not source.defect, acts and is_named, not _is_test(source), not is_imported, is_named, acts
+
+    return sorted(_best(submission.sources, likelihood), key=lambda source: _stem(source.name) != "main")
+
+
+def _best(sources: list[Source], merit: Callable[[Source], Any]) -> list[Source]:
+    highest = max(map(merit, sources), default=None)
+    return [source for source in sources if merit(source) == highest]
+
+
+def _is_test(source: Source) -> bool:
+    return bool(re.fullmatch(r"(tests?_.*|.*_tests?|conftest|controleer)\.py", _base(source.name).lower()))
+
+
+@lru_cache(256)
+def _code(source: Source) -> str:
+    return re.sub(_LONG_STRING, "", source.text)
+
+
+@lru_cache(256)
+def _defined(source: Source) -> set[str]:
+    return {function or variable for function, variable in re.findall(_DEFINITION, _code(source))}
+
+
+@lru_cache(256)
+def _written(source: Source) -> set[str]:
+    """Its functions and classes, less those that are as empty as in a starter file."""
+    stubs = re.findall(_ONLY_A_STUB, _code(source))
+    functions = [function for function, _ in re.findall(_DEFINITION, _code(source)) if function]
+    return {name for name in set(functions) if name not in stubs or functions.count(name) > stubs.count(name)}
+
+
+def _base(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _stem(name: str) -> str:
+    """The same for `Opgave 1 (2).PY`, `opgave_1.py.txt` and `opgave1.py`, but `1.1` is not `11` or `1.2`."""
+    stem = re.sub(r"(\.[a-z]\w*)+$|\(\d+\)", "", _base(name).lower())
+    return re.sub(r"(?<=\d)[\W_]+(?=\d)|([\W_]+)", lambda gap: "" if gap[1] else ".", stem)

@@ -19,7 +19,7 @@ from grader.runner.errors import Describer
 from grader.runner.hooks import ImportHooks
 from grader.runner.isolation import reach_of
 from grader.runner.loading import Loader
-from grader.runner.modules import Modules, import_name
+from grader.runner.modules import Modules, import_name, run_plainly
 from grader.runner.observer import Observer
 from grader.runner.plots import PlotFinder
 from grader.runner.program import Program
@@ -235,6 +235,7 @@ class Runner:
         """Only a self-contained solution comes here, and all that it keeps is in its own module."""
         for name in ("__main__", "submission", import_name(self._main) or ""):
             sys.modules.pop(name, None)
+        self._modules.run_helper = run_plainly
         gc.collect()
         self._streams.take()
 

@@ -35,7 +35,7 @@ class Host:
         job: Job,
     ) -> None:
         self._surroundings, self._given = _surroundings(setting, job), _given(job)
-        self._has_run = False
+        self._runs = 0
         self._saw_hidden = job.hidden and bool(self._given)
         folder = current_folder(submission, sources[0])
         given = {posixpath.join(folder, name): text.encode() for name, text in self._given}
@@ -70,11 +70,15 @@ class Host:
             self._given != _given(job) and not self.is_self_contained
         ):
             return False
-        return self.is_self_contained or not self._has_run
+        return self.is_self_contained or not self._runs
+
+    def may_be_to_blame(self, end: Ended) -> bool:
+        """An earlier run may have left its memory in pieces, so running out of it counts in a new process only."""
+        return end.reason == "memory" and self._runs > 1
 
     def take(self, job: Job) -> None:
         """Call this before any of the solution runs."""
-        self._has_run = True
+        self._runs += 1
         self._saw_hidden |= job.hidden
 
 

@@ -155,6 +155,8 @@ class Solution:
             }
             answered = host.process.ask("call", arguments, Answered, _budget(setting, job, packed))
         except Ended as end:
+            if host.may_be_to_blame(end):
+                return self._run_once(setting, job, skipped)
             position = min(max(end.progress[wire.STEP], 0), len(job.calls) - 1)
             raise Stopped(
                 end.reason, position, self._span(end, wire.FILE, wire.LINE), end.printed, loaded
@@ -192,7 +194,10 @@ class Solution:
             try:
                 return host, host.process.ask("load", arguments, Loaded, budget)
             except Ended as end:
-                skipped.append(Skipped(end.reason, self._span(end, wire.STATEMENT_FILE, wire.STATEMENT_LINE)))
+                if not host.may_be_to_blame(end):
+                    skipped.append(
+                        Skipped(end.reason, self._span(end, wire.STATEMENT_FILE, wire.STATEMENT_LINE))
+                    )
             finally:
                 self._load_seconds += host.process.seconds_used
         raise Unloadable

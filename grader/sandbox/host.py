@@ -73,7 +73,7 @@ class Host:
         return self.is_self_contained or not self._runs
 
     def may_be_to_blame(self, end: Ended) -> bool:
-        """An earlier run may have left its memory in pieces, so running out of it counts in a new process only."""
+        """An earlier run may have left the memory in pieces, so running out counts in a new process only."""
         return end.reason == "memory" and self._runs > 1
 
     def take(self, job: Job) -> None:

@@ -18,7 +18,7 @@ _ALLOWED = """
     sendto recvfrom getsockname set_robust_list rseq
     getpid getppid gettid getuid geteuid getgid getegid getrandom uname exit exit_group
 """
-_FUTEX_PRIVATE = 128
+_FUTEX_WAIT, _FUTEX_WAIT_BITSET, _FUTEX_PRIVATE = 0, 9, 128
 _CLONE_THREAD = 0x10000
 # Only these may go with it: VM, FS, FILES, SIGHAND, SYSVSEM, SETTLS, PARENT_SETTID, CHILD_CLEARTID, DETACHED.
 _THREAD_FLAGS = 0x7C0F00
@@ -44,6 +44,9 @@ def compile_filter() -> bytes:
         allow(name)
     allow("close", seccomp.Arg(0, seccomp.LT, CHANNEL))  # so the channel closes only when the child dies
     allow("futex", seccomp.Arg(1, seccomp.MASKED_EQ, _FUTEX_PRIVATE, _FUTEX_PRIVATE))
+    # `pthread_join` waits on a shared futex. Waking one stays refused, so two children cannot signal.
+    for wait in (_FUTEX_WAIT, _FUTEX_WAIT_BITSET):
+        allow("futex", seccomp.Arg(1, seccomp.MASKED_EQ, 0xFF, wait))
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, 0xFFFFFFFF & ~_THREAD_FLAGS, _CLONE_THREAD))
     answer(errno.ENOSYS, "clone3")  # Its flags cannot be checked, and this makes libc use `clone`.
     # asyncio wakes itself through a pair of sockets. A connected stream reaches nothing else.
@@ -58,7 +61,7 @@ def compile_filter() -> bytes:
         answer(errno.ENOTSUP, name)
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))  # reading its own
     allow("sched_getaffinity", seccomp.Arg(0, seccomp.EQ, 0))
-    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_GETLK, fcntl.F_DUPFD_CLOEXEC):
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
 
     # Landlock's first ABI does not check truncating a file opened to read, nor opening for neither use.

@@ -72,7 +72,7 @@ def _general(
         return [cause]
     of_results = None
     if not shown.expects_exception and suite.setting.kind == "functions":
-        of_results = None if suite.checker else patterns.of_results(seen, suite.rules)
+        of_results = patterns.of_results(seen, suite.rules, has_one_answer=not suite.checker)
         with suppress(Stopped, Unloadable):
             of_results = of_results or variables.read_for_a_parameter(run, solution)
             of_results = of_results or _constant(seen) or _ignored_items(suite, solution, run)

@@ -27,15 +27,21 @@ _NOT_CODE = (
 )
 
 
-def failure_to_show(run: SuiteRun) -> int | None:
-    """A small one. Of a script, only the first step that goes wrong counts."""
+def first_failures(run: SuiteRun, hidden: bool) -> list[int]:
+    """Of a script, only the first step that goes wrong counts."""
     checks = run.suite.checks
 
     def follows_a_failure(index: int) -> bool:
         previous = checks[index].previous_step
         return previous is not None and (previous in run.failures or follows_a_failure(previous))
 
-    own = [index for index in run.failures if not (checks[index].hidden or follows_a_failure(index))]
+    return [
+        index for index in run.failures if checks[index].hidden == hidden and not follows_a_failure(index)
+    ]
+
+
+def failure_to_show(run: SuiteRun) -> int | None:
+    checks, own = run.suite.checks, first_failures(run, hidden=False)
     smallest = own[:20] + [index for index in own if not checks[index].expected.raised][:20]
     return min(smallest, key=lambda index: _rank(checks[index]), default=None)
 

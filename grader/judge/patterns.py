@@ -53,7 +53,7 @@ def of_exceptions(seen: list[Seen]) -> Cause | None:
     return None
 
 
-def of_results(seen: list[Seen], rules: Rules) -> Cause | None:
+def of_results(seen: list[Seen], rules: Rules, has_one_answer: bool) -> Cause | None:
     """For the inputs that should give a result."""
     seen = [s for s in seen if not s.expected.raised]
     failed = [s for s in seen if s.failed]
@@ -66,6 +66,8 @@ def of_results(seen: list[Seen], rules: Rules) -> Cause | None:
     if all(s.actual.value is None for s in seen):
         printed = all(_prints_result(s, rules) for s in failed)
         return Cause("printed-not-returned" if printed else "no-return")
+    if not has_one_answer:
+        return None
     seen = [s for s in seen if s.expected.value is not None or s.failed]
     pairs = [(s.expected.value, s.actual.value) for s in seen]
     shown = [(s.expected.value, s.actual.value) for s in seen if not s.hidden]

@@ -80,23 +80,18 @@ class Verdict:
     def _with_missing(
         self, result: ExerciseResult, names: list[str], names_in_use: set[str]
     ) -> ExerciseResult:
-        from difflib import get_close_matches
-
         loaded, problems, causes = self._run.loaded, [], []
-        spellings = {
-            other.lower(): other[:100] for other in loaded.functions[:1000] if other not in names_in_use
-        }
+        others = [other[:100] for other in loaded.functions[:1000] if other not in names_in_use]
         for name in dict.fromkeys(names):
             if broken := loaded.broken.get(name):
                 subject = "" if name == WHOLE_PROGRAM else name
                 problems.append(Note("error", subject, error=evidence.error(self._solution, broken)))
                 continue
             problems.append(Note("missing", name))
-            near = get_close_matches(name.lower(), spellings, 1, 0.65)
-            near += [spelling for spelling in spellings if name.lower() in spelling.split("_")]
-            causes += [
-                Cause("wrong-name", details={"found": spellings[each], "wanted": name}) for each in near[:1]
-            ]
+            found = _near_miss(name, others)
+            # A name that resembles several, as `Trigger` does, is a misspelling of none.
+            if found and not any(_near_miss(each, [found]) for each in loaded.missing if each != name):
+                causes.append(Cause("wrong-name", details={"found": found, "wanted": name}))
         lacking = self._unearned("error" if any(note.error for note in problems) else "missing", *problems)
         if not (self._run.failures or self._run.stops):
             result = structs.replace(result, status=lacking.status, behaviour=lacking.behaviour)
@@ -150,7 +145,7 @@ class Verdict:
         run, reproducer = self._run, self._reproducer
         counterexample = None if first is None else reproducer.counterexample(run, first)
         causes = diagnose(run, self._solution, self._oracle, first, counterexample, self._language)
-        hidden = [index for index in run.failures if self._reveal and self._suite.checks[index].hidden]
+        hidden = evidence.first_failures(run, hidden=True) if self._reveal else []
         manner = (shown, [_gist(run.outcomes[index]) for index in shown[:20]])
         return structs.replace(
             result,
@@ -193,6 +188,15 @@ class Verdict:
             cause = Cause("unscored-test", test.hint, {"name": test.name})
             tips.append(Tip(cause, None if check.hidden else example))
         return tips
+
+
+def _near_miss(name: str, others: list[str]) -> str | None:
+    from difflib import get_close_matches
+
+    spellings = {other.lower(): other for other in others}
+    near = get_close_matches(name.lower(), spellings, 1, 0.65)
+    near += [spelling for spelling in spellings if name.lower() in spelling.split("_")]
+    return spellings[near[0]] if near else None
 
 
 def _gist(outcome: Outcome) -> object:

@@ -71,7 +71,7 @@ KINDS = {
 }
 REFINED = ["name_constant", "name_module", "name_math", "name_near", "else_if", "own", "other"]
 REFINED += ["input_in_function", "input_too_often", "input_in_notebook", "process", "network"]
-REFINED += ["file_elsewhere", "quotes_in_f_string"]
+REFINED += ["file_elsewhere", "quotes_in_f_string", "name_not_imported"]
 
 _NESTED_QUOTES = r"""\b[fF](["'])(?:[^{}]|\{[^{}]*\})*?\{[^{}]*\1[^{}]*\1[^{}]*\}"""
 _CONSTANTS = {"true": "True", "false": "False", "none": "None", "null": "None", "nil": "None"}
@@ -131,6 +131,9 @@ def _refined(plain: Explanation, line: str, source: str) -> Explanation:
         return plain
     if name.lower() in _CONSTANTS:
         return plain._replace(kind="name_constant", other=_CONSTANTS[name.lower()])
+    imports = re.findall(rf"(?m)^(?:from ([\w.]+) )?import ([^#\n]*\b{re.escape(name)}\b)", source)
+    if any(re.split(r"\W", module or names)[0] not in sys.stdlib_module_names for module, names in imports):
+        return plain._replace(kind="name_not_imported")
     if name in sys.stdlib_module_names and f"{name}." in line:
         return plain._replace(kind="name_module")
     if hasattr(math, name) and (f"{name}(" in line or name == "pi"):

@@ -39,11 +39,15 @@ class Oracle:
         verdicts = self.approves(suite, [checks[at] for at in judged], [outcomes[at] for at in judged])
         the_rest = rules._replace(value=False, printed=False)
         for position, approved in zip(judged, verdicts, strict=True):
-            if (
-                aspect := differs(checks[position], outcomes[position], the_rest)
-                if approved
-                else wrong[position]
-            ):
+            check, outcome = checks[position], outcomes[position]
+            if not approved:
+                # Where the reference only prints, the screen is what `check` is about.
+                if (
+                    check.expected.value is None
+                    and differs(check, outcome, rules._replace(value=False)) == "printed"
+                ):
+                    wrong[position] = "printed"
+            elif aspect := differs(check, outcome, the_rest):
                 wrong[position] = aspect
             else:
                 del wrong[position]

@@ -143,6 +143,13 @@ def test_the_teacher_can_reveal_a_hidden_case(grader_for):
     assert (hidden.call, hidden.expected, hidden.actual) == ("f(424242)", "848484", "2")
 
 
+def test_a_revealed_script_ends_at_its_first_wrong_step(grader_for):
+    grader = grader_for(DOUBLE.replace("f(424242)", "f(7); f(8)"))
+    result = grader.source("def f(x): return 2", reveal=True)
+    assert [hidden.call for hidden in result.exercises[0].revealed] == ["f(7)"]
+    assert "blijft geheim" not in grader.render(result)
+
+
 values = st.recursive(
     st.none() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
     lambda inner: st.tuples(

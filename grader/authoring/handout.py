@@ -90,13 +90,12 @@ def _self_check(assignment: Assignment, config: Config, words: dict[str, str]) -
             wanted=suite.wanted,
             setting=suite.setting,
             forbid=suite.forbid,
-            require=suite.require,
+            require=tuple(suite.require),
             has_several_answers=suite.checker is not None,
-            rules=suite.rules,
             seconds=suite.main_group.seconds,
             examples=[
                 [
-                    Step(suite.calls[index], suite.expected[index], suite.checks[index].any_value)
+                    Step(suite.calls[index], suite.expected[index], suite.checks[index].under(suite.rules))
                     for index in steps
                 ]
                 for steps in suite.examples

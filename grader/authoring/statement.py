@@ -46,7 +46,7 @@ def statement_context(assignment: Assignment, language: Language) -> dict[str, A
 
 def _example(suite: Suite, steps: list[Check]) -> dict[str, Any]:
     *earlier, last = steps
-    expected, rules = last.expected, suite.rules
+    expected, rules = last.expected, last.under(suite.rules)
     lines, shown = [], ""
     for step in earlier:
         outcome = step.expected.raised.name if step.expected.raised else show(step.expected.value)

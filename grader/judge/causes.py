@@ -4,6 +4,8 @@ import builtins
 from collections import Counter
 from contextlib import suppress
 
+from msgspec import structs
+
 from grader.config import Language
 from grader.exercise.model import in_language
 from grader.judge import patterns, variables
@@ -13,7 +15,7 @@ from grader.judge.suite_run import SuiteRun
 from grader.sandbox.job import Job, Stopped, Unloadable
 from grader.sandbox.solution import Solution
 from grader.suite import traits
-from grader.suite.model import Suite
+from grader.suite.model import Check, Suite
 from grader.suite.oracle import Oracle
 
 _PROBES_NEEDED = 8
@@ -60,19 +62,28 @@ def diagnose(
         causes = known({index for index in run.failures if not suite.checks[index].expected.raised})
         if causes:
             return [*causes, of_exceptions]
-    return _general(suite, solution, run, list(seen.values()), shown) if seen else []
+    return _general(suite, solution, run, list(seen.values()), shown, suite.checks[first]) if seen else []
 
 
 def _general(
-    suite: Suite, solution: Solution, run: SuiteRun, seen: list[patterns.Seen], shown: Counterexample
+    suite: Suite,
+    solution: Solution,
+    run: SuiteRun,
+    seen: list[patterns.Seen],
+    shown: Counterexample,
+    check: Check,
 ) -> list[Cause]:
     if shown.after:
         return [Cause("state-kept")]
     if cause := patterns.of_the_call(seen):
-        return [cause]
+        return [structs.replace(cause, details={"name": check.needs[0]}) if len(check.needs) == 1 else cause]
     of_results = None
     if not shown.expects_exception and suite.setting.kind == "functions":
-        of_results = patterns.of_results(seen, suite.rules, has_one_answer=not suite.checker)
+        of_results = patterns.of_results(
+            seen,
+            suite.rules._replace(printed=check.under(suite.rules).printed),
+            has_one_answer=not suite.checker,
+        )
         with suppress(Stopped, Unloadable):
             of_results = of_results or variables.read_for_a_parameter(run, solution)
             of_results = of_results or _constant(seen) or _ignored_items(suite, solution, run)

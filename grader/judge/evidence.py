@@ -98,7 +98,7 @@ class Reproducer:
         return note, self.unfinished(check, self._suite.group_of[index].rules, stop.printed)
 
     def unfinished(self, check: Check, rules: Rules, printed: str = "") -> Counterexample:
-        aspect: Aspect = "printed" if rules.printed and check.expected.value is None else "value"
+        aspect: Aspect = "printed" if check.under(rules).printed and check.expected.value is None else "value"
         return structs.replace(
             self.describe(check, Outcome(printed=printed), aspect, rules),
             actual=None,
@@ -107,7 +107,7 @@ class Reproducer:
         )
 
     def describe(self, check: Check, outcome: Outcome, aspect: Aspect, rules: Rules) -> Counterexample:
-        call, expected = check.call, check.expected
+        call, expected, rules = check.call, check.expected, check.under(rules)
         if aspect == "raised" and rules.printed and expected.value is None and not expected.raised:
             aspect = "printed"
         file = wrong_file(expected, outcome, rules) if aspect == "written" else None

@@ -123,7 +123,7 @@ class Judge:
 
     def _without_harmful_help(self, solution: Solution, run: SuiteRun) -> SuiteRun:
         """Forgiving never turns a pass into a fail, so a failure that may be our doing is tried without."""
-        if not run.loaded.forgave or not (run.lacks_everything or lost_tests(run)):
+        if not run.was_forgiven or not (run.lacks_everything or lost_tests(run)):
             return run
         (strict,) = run_suites([run.suite], solution, self._oracle, strict=True)
         return run if strict.is_unloadable or strict.lacks_everything or lost_tests(strict) else strict

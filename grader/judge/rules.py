@@ -20,7 +20,9 @@ def violations(run: SuiteRun, solution: Solution) -> list[Note]:
     if suite.forbid and not found:
         found = _forbidden_in_a_run(run, solution, suspects if "recursion" in suite.forbid else ())
     notes = [Note("forbidden", word, evidence.place(solution, Span(*place))) for word, place in found.items()]
-    for word in suite.require:
+    for word, names in suite.require.items():
+        if names and set(names) <= set(run.loaded.missing):
+            continue  # The function that needs it is not there yet, which costs its own tests.
         if word == "recursion" and suspects:
             notes += [Note("never_recurses")] if _never_recurses(run, solution, suspects) else []
         elif word not in inspected.uses:

@@ -27,6 +27,7 @@ class SuiteRun(Struct):
     suite: Suite
     strict: bool = False
     loaded: Loaded = Loaded()
+    was_forgiven: bool = False  # In some run, it may have done better without our help.
     is_unloadable: bool = False
     outcomes: dict[int, Outcome] = {}  # of the scored checks that gave one
     unexpected: dict[int, Outcome] = {}  # of all checks, those that need a closer look
@@ -91,12 +92,14 @@ def _run_block(run: SuiteRun, solution: Solution, group: Group, hidden: bool) ->
         except Stopped as stop:
             if not group.scored:
                 return
+            run.was_forgiven |= stop.loaded.forgave
             if is_first and not run.stops:
                 run.loaded = stop.loaded
             run.stops[indexes[stop.position]] = stop
             continue
         if is_first and not run.stops:
             run.loaded = done.loaded
+        run.was_forgiven |= done.loaded.forgave
         if not run.lacks_everything:
             outcomes = done.outcomes if done.outcomes.values else Outcomes.of([_NOT_DEFINED] * len(indexes))
             expected = block.expected if is_whole else Outcomes.of([suite.expected[i] for i in indexes])

@@ -14,6 +14,7 @@ from grader.outcome.values import number, parts
 Aspect = Literal["raised", "value", "exit", "printed", "written", "arguments"]
 
 DEFAULT_TOLERANCE = 1e-8
+_COLOUR = r"\x1b\[[\d;]*m"
 _NUMBER = r"(?:(?<![\w)])-)?(?:(?<![^\W\d_])(?<![\d_])\d+(?:\.\d+)?|(?<![\w.)])\.\d+)(?:[eE][-+]?\d+)?"
 
 
@@ -56,7 +57,11 @@ def same_screen(expected: Outcome, actual: Outcome, rules: Rules) -> bool:
     for wanted in screen.readings(expected, is_expected=True):
         if any(same_text(wanted, got, rules) for got in screen.readings(actual, is_expected=False)):
             return True
-    return not (rules.numbers_only or rules.any_order) and screen.lines_up(expected, actual)
+    if not (rules.numbers_only or rules.any_order):
+        return screen.lines_up(expected, actual)
+    return screen.prints_its_prompts(expected) and same_text(
+        screen.with_prompts(expected), screen.with_prompts(actual), rules
+    )
 
 
 def gives_only_a_message(outcome: Outcome) -> bool:
@@ -70,7 +75,8 @@ def _message(outcome: Outcome, kind: str) -> str:
 
 def wrong_file(expected: Outcome, actual: Outcome, rules: Rules) -> str | None:
     for name, text in expected.written.items():
-        if name not in actual.written or not same_text(text, actual.written[name], rules):
+        got = actual.written.get(name, text if name in expected.written_back else None)
+        if got is None or not same_text(text, got, rules):
             return name
     return None
 
@@ -107,13 +113,29 @@ def close(expected: float, actual: float, rules: Rules) -> bool:
 
 
 def same_text(expected: str, actual: str, rules: Rules) -> bool:
+    if "\x1b" in actual and "\x1b" not in expected:
+        actual = re.sub(_COLOUR, "", actual)
     if not rules.numbers_only:
         return lines(expected, rules) == lines(actual, rules)
-    with_points = re.sub(r"(?<=\d),(?=\d)", ".", actual)  # `1,5` is two numbers, or one in Dutch
-    wanted, *readings = (Tagged("list", tuple(numbers_in(text))) for text in (expected, actual, with_points))
-    return bool(expected.strip()) == bool(actual.strip()) and any(
-        same(wanted, got, rules) for got in readings
-    )
+    if bool(expected.strip()) != bool(actual.strip()):
+        return False
+    with_points = re.sub(r"(?<=\d),(?=\d)", ".", actual)  # `1,5` is two numbers, or one in Dutch.
+    # `EUR10` may be a number, unlike `x2`.
+    after_a_word = re.sub(r"(?<=[A-Za-z]{2})(?=-?\d)", " ", with_points)
+    is_table = rules.any_order and sum(len(numbers_in(line)) > 1 for line in expected.split("\n")) > 1
+    wanted = _numbers_by_line(expected) if is_table else Tagged("list", tuple(numbers_in(expected)))
+    for text in dict.fromkeys((actual, with_points, after_a_word)):
+        if same(
+            wanted, _numbers_by_line(text) if is_table else Tagged("list", tuple(numbers_in(text))), rules
+        ):
+            return True
+    return False
+
+
+def _numbers_by_line(text: str) -> Tagged:
+    """The lines of a table may change places, but its numbers stay together."""
+    rows = filter(None, map(numbers_in, text.split("\n")))
+    return Tagged("list", tuple(Tagged("list", tuple(row)) for row in rows))
 
 
 def lines(text: str, rules: Rules) -> list[str]:

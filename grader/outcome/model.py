@@ -55,7 +55,6 @@ class Raised(NamedTuple):
     spans: tuple[Span, ...] = ()  # in the solution, innermost last
     variables: dict[str, Value] = {}  # at the last span
     refused: Refusal = ""  # what the sandbox refused just before
-    is_pause: bool = False  # An `input()` met the end of input, and nothing would have used its line.
 
     @property
     def name(self) -> str:
@@ -88,6 +87,8 @@ class Outcome(NamedTuple):
     arguments: Value = None  # as they are afterwards, if the call watches them
     changed: bool = False
     refused: Refusal = ""
+    pause: Span | None = None  # where a program last met the end of input, if it would not have used the line
+    written_back: tuple[str, ...] = ()  # of a reference: the files that it wrote as they were
 
 
 class Outcomes(NamedTuple):

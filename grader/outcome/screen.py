@@ -31,6 +31,8 @@ def pieces(outcome: Outcome) -> Iterator[Piece]:
         if kind in ("read", "end"):
             lines, newline, unfinished = printed.rpartition("\n")
             prompt_lines, prompt_newline, prompt = text.rpartition("\n")
+            if prompt_newline:  # The prompt finishes that line.
+                lines, newline, unfinished = printed, "", ""
             yield from (Piece("printed", lines + newline), Piece("unfinished", unfinished))
             yield from (Piece("optional", line) for line in _lines(prompt_lines + prompt_newline))
             yield Piece("prompt", prompt)
@@ -46,6 +48,14 @@ def required(outcome: Outcome) -> str:
 
 def without_prompts(outcome: Outcome) -> str:
     return _reading(outcome, "printed")
+
+
+def prints_its_prompts(outcome: Outcome) -> bool:
+    return any(kind == "unfinished" and text for kind, text in pieces(outcome))
+
+
+def with_prompts(outcome: Outcome) -> str:
+    return _reading(outcome, "printed", "unfinished", "optional", "prompt")
 
 
 def readings(outcome: Outcome, is_expected: bool) -> list[str]:

@@ -8,9 +8,11 @@ def is_a_pause(body: list[ast.stmt], line: int) -> bool:
     nodes = [node for statement in body for node in ast.walk(statement)]
     names = [node for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
     for node in nodes:
-        if isinstance(node, ast.Expr | ast.Assign) and node.lineno <= line <= (node.end_lineno or 0):
+        if isinstance(node, ast.Expr | ast.Assign | ast.Return) and node.lineno <= line <= (
+            node.end_lineno or 0
+        ):
             match node:
-                case ast.Expr(value) if _is_input(value):
+                case ast.Expr(value) | ast.Return(value) if value and _is_input(value):
                     return True
                 case ast.Assign([ast.Name(target)], value) if _is_input(value):
                     return not any(

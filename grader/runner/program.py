@@ -2,15 +2,14 @@
 
 import atexit
 import gc
-import io
 import sys
-from contextlib import suppress
 
-from grader.outcome.model import Outcome, Raised
+from grader.outcome.model import Outcome, Raised, Span
 from grader.runner.closing import is_a_pause
 from grader.runner.errors import Describer
 from grader.runner.sources import SourceFile, execute, raise_syntax_errors
 from grader.runner.streams import Streams
+from grader.runner.written import flush_open_files
 
 
 class Program:
@@ -35,7 +34,7 @@ class Program:
             status = self._exit_status(stop.code)
         except BaseException as error:
             raised, status = (
-                self._describer.describe(error, detail)._replace(is_pause=self._is_pause(error)),
+                self._describer.describe(error, detail),
                 1,
             )
         if not self_contained:
@@ -48,7 +47,9 @@ class Program:
         if status and not raised:
             self._streams.note_stderr()
         printed, asides = self._streams.take()
-        return Outcome(None, raised, printed, asides, status % 256, refused=self._describer.refused)
+        return Outcome(
+            None, raised, printed, asides, status % 256, refused=self._describer.refused, pause=self._pause()
+        )
 
     def _execute(self, namespace: dict[str, object]) -> None:
         for code in self._cells:
@@ -60,13 +61,13 @@ class Program:
         self._streams.note("exit", f"{code}\n")
         return 1
 
-    def _is_pause(self, error: BaseException) -> bool:
-        if not isinstance(error, EOFError) or not (frames := self._describer.own_frames(error)):
-            return False
-        filename, line = frames[-1].tb_frame.f_code.co_filename, frames[-1].tb_lineno
-        if (filename, line) not in self._pauses:
-            self._pauses[filename, line] = is_a_pause(self._files[filename].body, line)
-        return self._pauses[filename, line]
+    def _pause(self) -> Span | None:
+        place, self._streams.last_unanswered = self._streams.last_unanswered, None
+        if not place or not (file := self._files.get(place[0])):
+            return None
+        if place not in self._pauses:
+            self._pauses[place] = is_a_pause(file.body, place[1])
+        return Span(file.path, place[1]) if self._pauses[place] else None
 
 
 def _shut_down() -> None:
@@ -75,10 +76,3 @@ def _shut_down() -> None:
         threading._shutdown()
     atexit._run_exitfuncs()
     flush_open_files()
-
-
-def flush_open_files() -> None:
-    for each in gc.get_objects():
-        if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
-            with suppress(Exception):
-                each.flush()

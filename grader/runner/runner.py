@@ -29,7 +29,7 @@ from grader.runner.sources import SourceFile
 from grader.runner.streams import Streams
 from grader.runner.threads import Threads
 from grader.runner.uses import inspect
-from grader.runner.written import written_files
+from grader.runner.written import Files
 
 _RECURSION_LIMIT = 1000 + 30  # Python's own, on top of the frames that lead to a call
 _exit = os._exit
@@ -97,8 +97,9 @@ class Runner:
         for path in given:
             self._modules.read_from_disk(os.path.join(folder, path))
         self._modules.open_folders(self._main)
-        self._folder, self._current_folder = folder, os.path.join(folder, current_folder)
-        os.chdir(self._current_folder)
+        self._folder, self._given = folder, given
+        self._disk = Files(folder, os.path.join(folder, current_folder))
+        os.chdir(os.path.join(folder, current_folder))
         self._prelude = SourceFile(-1, "<prelude>", "", [(1, prelude)], False)
         self._progress[wire.STEP] = wire.READING
         self._reach = reach_of([*self._prelude.body, *self._main.body])
@@ -124,6 +125,7 @@ class Runner:
         argv: list[str],
         suspects: list[tuple[str, int]],
         words: list[str],
+        uses_files: bool,
         **forgiveness: Any,
     ) -> wire.Loaded:
         """`homes` has the file of each name to define, and is empty for a program."""
@@ -146,7 +148,12 @@ class Runner:
         # Calls see the prelude and the packages, whatever the solution redefines.
         scope = self._packages | {name: value for name, value in vars(module).items() if name not in homes}
         loader = Loader(self._modules, self._streams, self._describer, self._progress, **forgiveness)
+        tidies = uses_files and not (forgiveness["strict"] or self._reach.self_contained)
+        if tidies:
+            self._disk.remember(self._given)
         found, loaded = loader.load(self._main, module, {n: self._by_path[path] for n, path in homes.items()})
+        if tidies and self._disk.undo_trial_code():
+            loaded = loaded._replace(forgave=True)
         self._streams.mute(False)
         self._streams.take()
         self._describer.refused = ""
@@ -173,9 +180,7 @@ class Runner:
         def answer(outcomes: Outcomes) -> wire.Answered:
             if keep_files:
                 (*_, screen_limit) = next(unpack(chunks))
-                outcomes.eventful[0] = outcomes.at(0)._replace(
-                    written=written_files(self._current_folder, screen_limit)
-                )
+                outcomes.eventful[0] = outcomes.at(0)._replace(written=self._disk.written(screen_limit))
                 outcomes.values[0] = None
             if observer:
                 observer.stop()

@@ -104,11 +104,15 @@ class Streams:
         self._reads_past_the_end = 0
         self._has_input = False
         self.pauses: set[tuple[str, int]] = set()  # See `Job.pauses`.
+        self.last_unanswered: tuple[str, int] | None = None  # the filename and line of an `input()`
         vars(builtins).update(input=self._ask, open=self._open)
         self.renew()
 
     def renew(self) -> None:
         """As at the start of a new interpreter."""
+        if self._has_input:
+            self._keyboard.type(b"")
+            self._has_input = False
         self._stdin = self._reader()
         self.stdout, self._stderr = (
             io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", line_buffering=True)
@@ -206,7 +210,8 @@ class Streams:
             return _input()
         except EOFError:
             caller = sys._getframe(1)
-            if (caller.f_code.co_filename, caller.f_lineno) not in self.pauses:
+            self.last_unanswered = caller.f_code.co_filename, caller.f_lineno
+            if self.last_unanswered not in self.pauses:
                 raise
             self.pauses = set()
             return ""

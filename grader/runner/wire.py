@@ -3,6 +3,7 @@
 import ast
 import marshal
 import os
+from binascii import crc32
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -18,7 +19,6 @@ PROGRESS_BYTES = 6 * 8
 OUT_OF_MEMORY, OUT_OF_INPUT = 1, 2
 READING = -1  # the step while the source is being parsed
 
-LAID_OUT = 946_684_800  # the time of every file in a new folder, so that any write shows
 WHOLE_PROGRAM = "__main__"  # stands for a program among the names that a solution lacks
 
 Cells = Sequence[tuple[int, str]]  # first line and text; a .py file is one cell
@@ -65,6 +65,11 @@ class Inspected(NamedTuple):
     globals: dict[str, list[int]]  # each top-level variable that the function reads, and where it is set
     origins: dict[str, list[str]]  # the top-level variables that each of those was computed from
     unused: list[str]  # parameters
+
+
+def laid_out_at(path: str) -> int:
+    """The time of a file in a new folder. It is long ago, so a write shows, and its own, so a rename does."""
+    return 900_000_000 + 2 * (crc32(path.replace(os.sep, "/").encode(errors="replace")) % 10**8)
 
 
 def pack_calls(calls: Sequence[Call], names: Sequence[str]) -> Packed:

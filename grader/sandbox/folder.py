@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from grader.runner.wire import LAID_OUT
+from grader.runner.wire import laid_out_at
 
 
 class Scratch(NamedTuple):
@@ -37,7 +37,11 @@ class Folder:
                 path, status = folder + entry.name, entry.stat(follow_symlinks=False)
                 if stat.S_ISDIR(status.st_mode) and path in folders and status.st_mode & 0o700 == 0o700:
                     pending.append(path + "/")
-                elif path in files and _is_untouched(entry.path, status, files[path]):
+                elif (
+                    path in files
+                    and status.st_mtime == laid_out_at(path)
+                    and _holds(entry.path, status, files[path])
+                ):
                     kept.add(path)
                 else:
                     remove(entry.path, self._root)
@@ -47,7 +51,7 @@ class Folder:
             with open(os.path.join(self.path, path), "wb") as file:
                 file.write(files[path])
         for path in (*files, *folders, ""):  # The times of the last run must not reach the next.
-            os.utime(os.path.join(self.path, path), (LAID_OUT, LAID_OUT))
+            os.utime(os.path.join(self.path, path), (laid_out_at(path),) * 2)
 
     def scratch(self, most_files: int) -> Scratch:
         """It stops counting past `most_files`. A folder that cannot be looked into counts as too many."""
@@ -98,9 +102,9 @@ def remove(path: str, root: str) -> None:
         os.rmdir(path)
 
 
-def _is_untouched(path: str, status: os.stat_result, content: bytes) -> bool:
-    """The time alone would miss two files that changed places, or a write through `mmap`."""
-    if not stat.S_ISREG(status.st_mode) or (status.st_mtime, status.st_size) != (LAID_OUT, len(content)):
+def _holds(path: str, status: os.stat_result, content: bytes) -> bool:
+    """The time alone would miss a write through `mmap`."""
+    if not stat.S_ISREG(status.st_mode) or status.st_size != len(content):
         return False
     with open(path, "rb") as file:
         return file.read() == content

@@ -95,11 +95,14 @@ class Solution:
             host.process.close()
 
     def _press_enter(self, setting: Setting, job: Job, done: Done) -> Done:
-        """Forgives a closing `input()`: one after which Enter ends the program, with no more to say."""
+        """Forgives a closing `input()`: one after which Enter ends the program, with no more to say.
+
+        A program that catches the end of input may mean to, so a strict job leaves that alone.
+        """
         paused = {
-            position: outcome.raised.spans[-1]
+            position: outcome.pause
             for position, outcome in done.outcomes.eventful.items()
-            if outcome.raised and outcome.raised.is_pause and outcome.raised.spans
+            if outcome.pause and (outcome.raised or not job.strict)
         }
         if not paused:
             return done
@@ -110,10 +113,16 @@ class Solution:
             )
         except Stopped:
             return done
+        loaded = done.loaded
         for position, outcome in zip(paused, again.outcomes.each(), strict=False):
-            if not outcome.raised and outcome.printed.rstrip() == outcomes[position].printed.rstrip():
+            first = outcomes[position]
+            end = max((aside.at for aside in first.asides if aside.kind == "end"), default=0)
+            # After an uncaught end of input, only exit handlers can have printed more.
+            said = first.printed if first.raised else first.printed[:end]
+            if not outcome.raised and outcome.printed.rstrip() == said.rstrip():
                 outcomes[position] = outcome
-        return done._replace(outcomes=Outcomes.of(outcomes))
+                loaded = loaded._replace(forgave=loaded.forgave or not first.raised)
+        return done._replace(loaded=loaded, outcomes=Outcomes.of(outcomes))
 
     def _needs_a_run_each(self, setting: Setting, job: Job) -> bool:
         if setting.kind == "functions":
@@ -135,7 +144,7 @@ class Solution:
                 return done
             runs.append(done)
         return Done(
-            runs[0].loaded,
+            runs[0].loaded._replace(forgave=any(done.loaded.forgave for done in runs)),
             Outcomes.of([done.outcomes.at(0) for done in runs]),
             sum(done.seconds for done in runs),
             {word: place for done in runs for word, place in done.seen.items()},
@@ -185,6 +194,7 @@ class Solution:
                 "homes": self._homes(setting),
                 "argv": list(job.calls[0].argv) if job.calls else [],
                 "suspects": list(job.suspects),
+                "uses_files": setting.uses_files,
                 "words": list(job.words),
                 "skip": [span[:2] for span in (*job.skip, *(each.statement for each in skipped))],
                 "definitions_only": len(skipped) >= _SKIPS_BEFORE_DEFINITIONS_ONLY,

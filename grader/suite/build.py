@@ -82,7 +82,7 @@ def build_suite(
         file=exercise.file,
         setting=reference.setting,
         forbid=tuple(word.text for word in exercise.forbid or ()),
-        require=tuple(word.text for word in exercise.require or ()),
+        require=reference.names_that_use([word.text for word in exercise.require or ()]),
         checker=wrap_check(exercise.check, main) if exercise.check else None,
         tests=[Test(test.name, test.points, test.hint) for test in exercise.tests],
         groups=groups,
@@ -159,9 +159,11 @@ def _checks(
     entries = [entry for members in planned.values() for entry in members]
     indexes = {entry: index for index, entry in enumerate(entries)}
     void = {entry.call for settings, members in planned.items() if settings.unscored for entry in members}
+    printing = _calls_that_only_print(list(answers.values()))
     return [
         structs.replace(
             answers[entry],
+            only_prints=answers[entry].call.code in printing,
             hidden=entry.call not in shown,
             previous_step=indexes[entry.previous_step] if entry.previous_step else None,
             is_void=not entry.tests and entry.call in void,
@@ -199,8 +201,6 @@ def _complaints(exercise: Exercise, reference: Reference, answers: dict[Entry, C
 
 def _rules(exercise: Exercise, checks: list[Check]) -> Rules:
     outcomes = [check.expected for check in checks]
-    gives_values = any(check.expected.value is not None and not check.any_value for check in checks)
-    only_prints = any(outcome.printed for outcome in outcomes) and not gives_values
     # Where all answers are tiny, as in physics, zero must not pass for one of them.
     magnitudes = [abs(part) for o in outcomes for part in parts(o.value) if isinstance(part, float) and part]
     return Rules(
@@ -208,9 +208,34 @@ def _rules(exercise: Exercise, checks: list[Check]) -> Rules:
         list_for_tuple=exercise.list_for_tuple == "tip",
         any_order=exercise.result_order == "any",
         numbers_only=exercise.output == "numbers",
-        printed=exercise.kind == "program" or only_prints or any(case.prints for case in exercise.cases),
+        printed=exercise.kind == "program"
+        or _only_print(checks)
+        or any(case.prints for case in exercise.cases),
         arguments=exercise.arguments in ("unchanged", "changed"),
     )
+
+
+def _only_print(checks: list[Check]) -> bool:
+    gives_values = any(check.expected.value is not None and not check.any_value for check in checks)
+    return any(check.expected.printed for check in checks) and not gives_values
+
+
+def _calls_that_only_print(checks: list[Check]) -> set[str]:
+    """A case that ends with a function or method that never gives a result can only be about its text."""
+    if not any(check.expected.printed for check in checks):
+        return set()
+    by_name: dict[str, list[Check]] = {}
+    for check in checks:
+        if not check.any_value:
+            by_name.setdefault(_called_last(check.call.code), []).append(check)
+    return {check.call.code for own in by_name.values() if _only_print(own) for check in own}
+
+
+def _called_last(code: str) -> str:
+    match ast.parse(code).body[-1:]:
+        case [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))]:
+            return name
+    return ""
 
 
 def _with_tolerance(rules: Rules, exercise: Exercise, settings: TestSettings) -> Rules:

@@ -29,6 +29,15 @@ class Check(Struct, frozen=True, array_like=True, gc=False):
     any_value: bool = False  # a step of a script that is there for its effect
     previous_step: int | None = None  # the check of the same script, one statement shorter
     is_void: bool = False  # an example that a test without points has too
+    only_prints: bool = False  # Its function or method does, although others give results.
+
+    def under(self, rules: Rules) -> Rules:
+        """The rules of its group, as they hold for this check."""
+        if not (self.any_value or self.only_prints):
+            return rules
+        return rules._replace(
+            value=rules.value and not self.any_value, printed=rules.printed or self.only_prints
+        )
 
 
 class Block(Struct, frozen=True):
@@ -101,7 +110,7 @@ class Suite(Struct, frozen=True, kw_only=True, dict=True):
     file: str | None
     setting: Setting
     forbid: tuple[str, ...]
-    require: tuple[str, ...]
+    require: dict[str, tuple[str, ...]]  # and the names that meet it in the reference, if there are several
     checker: Checker | None
     tests: list[Test]
     groups: list[Group]

@@ -37,7 +37,6 @@ class Oracle:
         judged = [position for position in wrong if is_for_the_checker(checks[position])]
         judged = [position for position in judged if wrong[position] in ("value", "printed")]
         verdicts = self.approves(suite, [checks[at] for at in judged], [outcomes[at] for at in judged])
-        the_rest = rules._replace(value=False, printed=False)
         for position, approved in zip(judged, verdicts, strict=True):
             check, outcome = checks[position], outcomes[position]
             if not approved:
@@ -47,7 +46,7 @@ class Oracle:
                     and differs(check, outcome, rules._replace(value=False)) == "printed"
                 ):
                     wrong[position] = "printed"
-            elif aspect := differs(check, outcome, the_rest):
+            elif aspect := difference(check.expected, outcome, rules._replace(value=False, printed=False)):
                 wrong[position] = aspect
             else:
                 del wrong[position]
@@ -88,7 +87,7 @@ def is_for_the_checker(check: Check) -> bool:
 
 
 def differs(check: Check, outcome: Outcome, rules: Rules) -> Aspect | None:
-    return difference(check.expected, outcome, rules._replace(value=False) if check.any_value else rules)
+    return difference(check.expected, outcome, check.under(rules))
 
 
 def _call(checker: Checker, check: Check, outcome: Outcome, printed: str) -> Call:

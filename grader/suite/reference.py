@@ -10,7 +10,7 @@ from grader.exercise.model import Exercise
 from grader.exercise.signature import definitions
 from grader.outcome.model import Call, Outcome, Raised, Tagged, Value
 from grader.outcome.values import parts, size
-from grader.runner.wire import Packed
+from grader.runner.wire import Loaded, Packed
 from grader.sandbox.backend import Backend, RunLimits
 from grader.sandbox.job import Job, PreludeError, Setting, Stopped, Unloadable
 from grader.sandbox.solution import Solution
@@ -84,7 +84,10 @@ class Reference:
         """Any solution that the teacher wrote. It must load and finish."""
         solution = self._solution(code)
         try:
-            done = solution.run(self.setting, Job(calls, seconds or self._limits.author_seconds, packed))
+            # Forgiving must not change what the teacher's own code does, where it can run as it stands.
+            is_strict = self.setting.kind == "program" or self.setting.uses_files
+            job = Job(calls, seconds or self._limits.author_seconds, packed, strict=is_strict)
+            done = solution.run(self.setting, job)
         except Stopped as stop:
             where = describe(calls[stop.position])
             message = f"{role} {_WHY[stop.reason]} on {where}; look for an endless loop, or narrow `given`"
@@ -110,6 +113,17 @@ class Reference:
         self.seconds = done.seconds
         return done.outcomes.each()
 
+    def names_that_use(self, words: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        """For each word of `require`, where in the reference it is met."""
+        found: dict[str, tuple[str, ...]] = dict.fromkeys(words, ())
+        for name in self.setting.names if words and self.setting.names[1:] else ():
+            with closing(self._solution(self._exercise.reference)) as solution:
+                inspected = solution.inspect(self.setting._replace(names=(name,)), Loaded())
+            for word in words:
+                if word in inspected.uses or (word == "recursion" and inspected.recursive):
+                    found[word] += (name,)
+        return found
+
     def complaint(self, check: Check) -> tuple[str, int] | None:
         """Why this outcome cannot be asked of students, and the line of the reference to blame, if any."""
         expected, where = check.expected, describe(check.call)
@@ -134,10 +148,9 @@ class Reference:
 
     def _expected(self, call: Call, outcome: Outcome) -> Outcome:
         """A meant exception keeps only its class. An accident keeps its message, for `complaint`."""
-        if outcome.written:  # Writing back what was there changes nothing.
-            given = dict(call.files)
-            changed = {name: text for name, text in outcome.written.items() if given.get(name) != text}
-            outcome = outcome._replace(written=changed)
+        given = dict(call.files)
+        written_back = tuple(name for name, text in outcome.written.items() if given.get(name) == text)
+        outcome = outcome._replace(written_back=written_back, pause=None)
         if not (raised := outcome.raised):
             return outcome
         written = [name for name in raised.classes if name in self._written_exceptions]

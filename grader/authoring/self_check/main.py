@@ -25,7 +25,7 @@ from grader.submission.choice import Wanted, candidates
 class Step(NamedTuple):
     call: Call
     expected: Outcome
-    any_value: bool
+    rules: Rules
 
 
 class Exercise(NamedTuple):
@@ -36,7 +36,6 @@ class Exercise(NamedTuple):
     forbid: tuple[str, ...]
     require: tuple[str, ...]
     has_several_answers: bool  # `check` itself stays out, since it may give the solution away.
-    rules: Rules
     seconds: float
     examples: list[list[Step]]
 
@@ -136,9 +135,8 @@ class _SelfCheck:
 
     def _example(self, exercise: Exercise, steps: list[Step], solution: Solution) -> bool:
         words = self._words
-        for call, expected, any_value in steps:
+        for call, expected, rules in steps:
             label = call.code or repr(call.stdin or " ".join(call.argv))
-            rules = exercise.rules._replace(value=not any_value)
             try:
                 done = solution.run(exercise.setting, job := Job([call], exercise.seconds))
                 (actual,) = done.outcomes.each()

@@ -142,6 +142,7 @@ class Reproducer:
             if is_comparable and not self._is_judged_by_check(aspect)
             else None,
             refused=outcome.refused,
+            numbers_only=is_comparable and rules.numbers_only and not self._is_judged_by_check(aspect),
         )
 
     def _is_judged_by_check(self, aspect: Aspect) -> bool:
@@ -189,7 +190,20 @@ def error(solution: Solution, raised: Raised) -> Error:
     places = [found for span in raised.spans[-5:] if (found := place(solution, span))]
     words = re.findall(r"\w+", re.sub(_NOT_CODE, " ", places[-1].text)) if places else []
     variables = {name: show(raised.variables[name], 80) for name in words if name in raised.variables}
-    return Error(raised.name[:100], raised.message[:_MESSAGE_LENGTH], places, variables, raised.refused)
+    message = raised.message[:_MESSAGE_LENGTH]
+    if "SyntaxError" in raised.classes and raised.spans and (last := place(solution, raised.spans[-1])):
+        message = _counted_in_the_cell(message, raised.spans[-1].line - last.line)
+    return Error(raised.name[:100], message, places, variables, raised.refused)
+
+
+def _counted_in_the_cell(message: str, lines_above: int) -> str:
+    """Python saw a notebook's cells under one numbering, which the student never sees."""
+
+    def renumbered(found: re.Match[str]) -> str:
+        line = int(found[0])
+        return str(line - lines_above if line > lines_above else line)
+
+    return re.sub(r"(?<=\b(?:on|at) line )\d{1,9}\b", renumbered, message)
 
 
 def place(solution: Solution, span: Span) -> Place | None:

@@ -58,6 +58,7 @@ class Counterexample(Struct, frozen=True, kw_only=True):
     differing: tuple[Place, Place] | None = None  # the first line where two texts differ: expected, actual
     after: str | None = None  # the earlier call without which it goes right; "" if no one call was found
     refused: Refusal = ""  # what the sandbox refused during the call
+    numbers_only: bool = False  # the words of `expected` are free
 
 
 class Cause(Struct, frozen=True):

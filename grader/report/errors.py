@@ -72,6 +72,9 @@ KINDS = {
 REFINED = ["name_constant", "name_module", "name_math", "name_near", "else_if", "own", "other"]
 REFINED += ["input_in_function", "input_too_often", "input_in_notebook", "process", "network"]
 REFINED += ["file_elsewhere", "quotes_in_f_string", "name_not_imported"]
+REFINED += ["file_in_the_input", "in_the_call", "attribute_in_the_call"]
+# The other kinds speak of a line of the student's.
+_TRUE_OF_A_CALL = ("constructor", "self", "arguments", "recursion", "name")
 
 _NESTED_QUOTES = r"""\b[fF](["'])(?:[^{}]|\{[^{}]*\})*?\{[^{}]*\1[^{}]*\1[^{}]*\}"""
 _CONSTANTS = {"true": "True", "false": "False", "none": "None", "null": "None", "nil": "None"}
@@ -115,8 +118,17 @@ def explain(error: Error, source: str, example: Counterexample | None = None) ->
         return Explanation("input_in_function" if example.call and not example.stdin else "input_too_often")
     for kind, pattern in KINDS.items():
         if found := re.match(pattern, f"{error.name}: {error.message}"):
-            return _refined(Explanation(kind, spot, **found.groupdict("")), line, source)
+            plain = Explanation(kind, spot, **found.groupdict(""))
+            if example and example.call and not place and kind not in _TRUE_OF_A_CALL:
+                return plain._replace(kind="attribute_in_the_call" if kind == "attribute" else "in_the_call")
+            if kind == "file" and example and _is_in_the_input(plain.name.removesuffix("'"), example):
+                return plain._replace(kind="file_in_the_input")
+            return _refined(plain, line, source)
     return Explanation("other", name=error.name)
+
+
+def _is_in_the_input(name: str, example: Counterexample) -> bool:
+    return bool(name) and (name in (*example.argv, *example.stdin.splitlines()) or repr(name) in example.call)
 
 
 def _refined(plain: Explanation, line: str, source: str) -> Explanation:

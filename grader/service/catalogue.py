@@ -59,6 +59,13 @@ class Catalogue:
                     self._built[name] = row.version, self._build(Path(row.folder), contents)
         return self._built[name][1]
 
+    def error_of(self, name: str) -> str | None:
+        """Why the folder of this assignment does not build as it is now."""
+        with self._lock:
+            return next(
+                (text for folder, text in self.errors.items() if self._names.get(folder) == name), None
+            )
+
     def _publish(self, folder: Path) -> None:
         try:
             contents = {

@@ -89,4 +89,5 @@ class Courier:
             attempts = self._store.attempts(submission.assignment, submission.link, submission.student)
             (counting,) = self._store.counting(attempts)
             maximum = float(scale(result_of(submission).grading)[2])
-            self._platforms.send_score(destination, counting.grade, maximum, counting.created)
+            is_new = submission.generation == 0
+            self._platforms.send_score(destination, counting.grade, maximum, counting.created, is_new)

@@ -1,5 +1,6 @@
 """Opens SQLite or PostgreSQL, and brings it up to date."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -67,6 +68,8 @@ class Database:
 
 def _address(url: str | None, folder: Path) -> URL:
     if not url:
+        if sqlite3.sqlite_version_info < (3, 35):  # It has no `RETURNING`.
+            raise InputError("this Python's SQLite is older than 3.35; use a newer one, or `--database`")
         return URL.create("sqlite", database=str(folder / "grader.sqlite"))
     try:
         address = sqlalchemy.make_url(url)

@@ -69,12 +69,15 @@ class Platforms:
         )
         return found
 
-    def send_score(self, cell: GradebookCell, grade: float, maximum: float, submitted: float) -> None:
+    def send_score(
+        self, cell: GradebookCell, grade: float, maximum: float, submitted: float, is_new: bool
+    ) -> None:
         score = Grade().set_user_id(cell.user).set_score_given(grade).set_score_maximum(maximum)
         score.set_activity_progress("Completed").set_grading_progress("FullyGraded").set_timestamp(
             _iso(time.time())
         )
-        canvas = {"prioritize_non_tool_grade": True, "submitted_at": _iso(submitted)}
+        # Canvas takes each score for another attempt, unless it is told otherwise.
+        canvas = {"new_submission": is_new, "submitted_at": _iso(submitted)}
         score.set_extra_claims(
             {
                 "submission": {"submittedAt": _iso(submitted)},

@@ -18,7 +18,7 @@ from grader.service.tables import deliveries, submissions, tickets
 _c = submissions.c
 _SUMMARY = (_c.id, _c.assignment, _c.link, _c.student, _c.name, _c.filename, _c.created, _c.state, _c.grade)
 _BY_ID = _c.id == bindparam("wanted")
-_GET = select(*_SUMMARY, _c.result, _c.destination).where(_BY_ID)
+_GET = select(*_SUMMARY, _c.result, _c.destination, _c.generation).where(_BY_ID)
 _OF_STUDENT = _c.student == bindparam("student")
 _SAME_WORK = (_OF_STUDENT, _c.assignment == bindparam("assignment"), _c.link == bindparam("link"))
 _EARLIER = select(
@@ -34,11 +34,7 @@ _NEXT = (
     .order_by(_c.turn, _c.created)
     .limit(1)
 )
-_START = (
-    update(submissions)
-    .values(state="running")
-    .returning(*_SUMMARY, _c.generation, _c.destination, _c.content)
-)
+_START = update(submissions).values(state="running").returning(*_SUMMARY, _c.generation, _c.content)
 _START_NEXT = _START.where(_c.id == _NEXT.scalar_subquery())
 _CURRENT = (_BY_ID, _c.generation == bindparam("of_generation"), _c.state != "done")
 _FINISH = update(submissions).where(*_CURRENT)
@@ -138,8 +134,36 @@ class Store:
         values = {"state": "done", "result": msgspec.json.encode(result), "grade": result.grade}
         with self.database.write(lock=started.student) as connection:
             this = {"wanted": started.id, "of_generation": started.generation}
-            if connection.execute(_FINISH, values | this).rowcount and started.destination:
-                _schedule_delivery(connection, started)
+            # A column may have appeared since it started.
+            finished = connection.execute(_FINISH.returning(_c.id, _c.destination), values | this).first()
+            if finished and finished.destination:
+                _schedule_delivery(connection, finished)
+
+    def without_a_column(self, assignment: str, link: str) -> set[str]:
+        query = select(_c.student).where(_c.assignment == assignment, _c.link == link).group_by(_c.student)
+        return {row.student for row in self.database.read(query.having(func.count(_c.destination) == 0))}
+
+    def undelivered(self, assignment: str, link: str) -> set[str]:
+        """The students whose grade was sent, and has not arrived."""
+        query = (
+            select(_c.student)
+            .join(deliveries, deliveries.c.submission == _c.id)
+            .where(_c.assignment == assignment, _c.link == link)
+            .where(deliveries.c.due.is_not(None), deliveries.c.failures > 0)
+        )
+        return {row.student for row in self.database.read(query)}
+
+    def give_column(self, link: str, platform: str, line_item: str) -> None:
+        """Sends the grades of a link that were earned while it had no column."""
+        stranded = (_c.link == link, _c.destination.is_(None))
+        for (student,) in self.database.read(select(_c.student).where(*stranded).distinct()):
+            cell = GradebookCell(platform, line_item, student.removeprefix(f"{platform}:"))
+            query = update(submissions).where(*stranded, _c.student == student)
+            query = query.values(destination=msgspec.json.encode(cell))
+            with self.database.write(lock=student) as connection:
+                for row in connection.execute(query.returning(_c.id, _c.destination, _c.state)).all():
+                    if row.state == "done":
+                        _schedule_delivery(connection, row)
 
     def postpone(self, started: Row[Any], seconds: float) -> None:
         with self.database.write() as connection:
@@ -190,13 +214,13 @@ def destination_of(row: Row[Any]) -> Destination:
     return destination
 
 
-def _schedule_delivery(connection: Connection, started: Row[Any]) -> None:
-    destination = destination_of(started)
+def _schedule_delivery(connection: Connection, graded: Row[Any]) -> None:
+    destination = destination_of(graded)
     if isinstance(destination, Callback):
-        key, receiver = started.id, destination.url
+        key, receiver = graded.id, destination.url
     else:
-        key, receiver = sha256(started.destination).hexdigest(), destination.platform
-    values = {"submission": started.id, "due": time.time(), "failures": 0}
+        key, receiver = sha256(graded.destination).hexdigest(), destination.platform
+    values = {"submission": graded.id, "due": time.time(), "failures": 0}
     again = (
         update(deliveries).where(deliveries.c.key == key).values(**values, version=deliveries.c.version + 1)
     )

@@ -14,8 +14,10 @@ class Tickets:
         self._database = database
 
     def issue(self, secret: str, value: bytes, seconds: float, student: str | None = None) -> None:
-        with self._database.write() as connection:
-            connection.execute(delete(tickets).where(tickets.c.expires < time.time()))
+        """Issuing a secret again renews it."""
+        outdated = (tickets.c.expires < time.time()) | (tickets.c.key == _key(secret))
+        with self._database.write(lock=_key(secret)) as connection:
+            connection.execute(delete(tickets).where(outdated))
             row = {"key": _key(secret), "student": student, "value": value, "expires": time.time() + seconds}
             connection.execute(insert(tickets), row)
 

@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from typing import Literal, NamedTuple
 
-Defect = Literal["empty", "pdf", "document", "binary", "too_large", "bad_notebook"]
+ZipDefect = Literal["zip_too_full", "zip_unreadable", "zip_without_code"]
+Defect = Literal["empty", "pdf", "document", "binary", "too_large", "bad_notebook", ZipDefect]
 
 _CODE_SUFFIX = r"(?i)\.(py|pyw|ipynb)(\.txt|\.py|\.json)?$"
 

@@ -43,8 +43,13 @@ def read_submission(path: Path | BinaryIO, limits: Limits) -> Submission:
 
 
 def from_upload(name: str, content: bytes, limits: Limits) -> Submission:
-    contents = _unpacked(content, limits)[0] if _is_zip(name) else {}
-    return from_files(name, contents or {name: content}, limits)
+    if not (_is_zip(name) and content.startswith(b"PK")):
+        return from_files(name, {name: content}, limits)
+    contents, reasons = _unpacked(content, limits)
+    if contents:
+        return from_files(name, contents, limits)
+    whole = from_files(name, {name: content}, limits)
+    return whole._replace(sources=[whole.sources[0]._replace(cells=(), defect=_why_empty(reasons))])
 
 
 def from_files(name: str, contents: dict[str, bytes], limits: Limits) -> Submission:
@@ -77,6 +82,12 @@ def _unpacked(source: Path | bytes, limits: Limits) -> tuple[dict[str, bytes], s
     except Unreadable:
         return {}, {"unreadable"}
     return contents, {reason for _, reason in unused}
+
+
+def _why_empty(reasons: set[str]) -> Defect:
+    if "too-much" in reasons:
+        return "zip_too_full"
+    return "zip_unreadable" if "unreadable" in reasons else "zip_without_code"
 
 
 def _paths(contents: dict[str, bytes], sources: list[Source]) -> dict[str, str]:

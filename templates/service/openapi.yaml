@@ -39,6 +39,7 @@ paths:
         "200": {$ref: "#/components/responses/Submission"}
         "202": {$ref: "#/components/responses/Submission"}
         "413": {$ref: "#/components/responses/Error"}
+        "422": {$ref: "#/components/responses/Error"}
         "429": {$ref: "#/components/responses/Error"}
         default: {$ref: "#/components/responses/Error"}
   /api/assignments/{name}/regrade:

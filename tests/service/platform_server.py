@@ -19,7 +19,7 @@ from django.conf import settings
 PORT, TOOL = int(sys.argv[1]), sys.argv[2]
 HOME = f"http://127.0.0.1:{PORT}"
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
-state = {"up": True, "scores": [], "links": [], "turned_away": 0}
+state = {"up": True, "scores": [], "links": [], "turned_away": 0, "canvas": {}}
 
 
 def new_key():
@@ -69,7 +69,8 @@ def launch_form(query):
     platform.set_resource_link_claim("link")
     platform.set_context_claim(course)
     platform.set_custom_parameters(state["links"][-1]["custom"] if state["links"] else {"assignment": "week"})
-    platform.enable_ags(f"{HOME}/items", f"{HOME}/items/{course}?type=1")
+    if "no_column" not in who:
+        platform.enable_ags(f"{HOME}/items", f"{HOME}/items/{course}?type=1")
     platform.deployment_id = who.get("deployment", "deployment")
     form = platform.generate_launch_request(query)
     if "expired" in who:
@@ -94,6 +95,12 @@ def take_score(path, headers, score):
     if any(old["userId"] == score["userId"] and second(old) >= second(score) for old in state["scores"]):
         return 409
     state["scores"].append(score)
+    # Canvas counts attempts, and with `prioritize_non_tool_grade` keeps any score, the tool's own too.
+    extension = score.get("https://canvas.instructure.com/lti/submission", {})
+    cell = state["canvas"].setdefault(score["userId"], {"attempts": 0, "score": None})
+    cell["attempts"] += extension.get("new_submission", True)
+    if cell["score"] is None or not extension.get("prioritize_non_tool_grade"):
+        cell["score"] = score["scoreGiven"]
     return 200
 
 

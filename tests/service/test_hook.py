@@ -1,9 +1,11 @@
 import base64
 import hmac
+import io
 import json
 import re
 import sqlite3
 import threading
+import zipfile
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -15,6 +17,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from helpers import DOUBLE, ROOT, cli
 
+from grader.errors import InputError
 from grader.service.database import Database
 from grader.service.tables import metadata
 
@@ -230,3 +233,37 @@ def test_a_second_file_is_refused_and_not_dropped(service):
     path = "/api/assignments/week/submissions"
     answer = service.start().call("POST", path, (), files=files, data={"student": "noor"})
     assert answer.status_code == 400 and "one `file`" in answer.json()["error"]
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
+def test_what_cannot_be_graded_is_turned_away_and_costs_nothing(service):
+    service.start(config="service: {attempts: 1}")
+
+    def upload(name, content):
+        path = "/api/assignments/week/submissions?wait=60"
+        return service.call("POST", path, files={"file": (name, content)}, data={"student": "noor"})
+
+    for name, content, reason in [
+        ("werk.pdf", "%PDF-1.7", "is een PDF"),
+        ("werk.py", "", "is leeg"),
+        ("werk.zip", zipped({"verslag.pdf": "%PDF-1.7"}), "is een PDF"),
+        ("werk.zip", zipped({"foto.png": ""}), "geen Python-bestand"),
+        ("werk.zip", zipped({}), "geen Python-bestand"),
+        ("werk.zip", zipped({f"{n}.py": RIGHT for n in range(201)}), "te veel"),
+        ("werk.zip", zipped({"a.py": RIGHT})[:-9], "uit te pakken"),
+    ]:
+        answer = upload(name, content)
+        assert answer.status_code == 422 and reason in answer.json()["error"]
+    assert upload("werk.zip", zipped({"__init__.py": "", "a.py": RIGHT})).json()["result"]["grade"] == 10
+
+
+def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(InputError, match=r"older than 3\.35"):
+        Database(None, tmp_path)

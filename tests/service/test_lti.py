@@ -1,13 +1,15 @@
 import html
 import re
 import socket
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 import requests
-from helpers import RIGHT, ROOT, require
+from helpers import DOUBLE, RIGHT, ROOT, require
 from playwright.sync_api import expect
 
 CONFIG = """
@@ -73,11 +75,25 @@ class Visitor:
         self.home = answer.headers.get("Location")
         return answer
 
-    def upload(self, source, csrf=None):
-        csrf = csrf or re.search('name="csrf" value="(.*?)"', self.request("GET", self.home).text)[1]
+    def page(self):
+        return self.request("GET", self.home).text
+
+    def fields(self):
+        return dict(re.findall('type="hidden" name="(.*?)" value="(.*?)"', self.page()))
+
+    def press(self, action):
+        return self.request("POST", self.home + action, data=self.fields())
+
+    def upload(self, source, **fields):
         return self.request(
-            "POST", f"{self.home}submissions", data={"csrf": csrf}, files={"file": ("a.py", source)}
+            "POST", f"{self.home}submissions", data=self.fields() | fields, files={"file": ("a.py", source)}
         )
+
+
+def launched(service, lms, **who):
+    visitor = Visitor(service, lms, **who)
+    assert visitor.launch().status_code == 303
+    return visitor
 
 
 def test_link_launch_upload_feedback_and_grade_in_a_browser(service, lms, browser, write):
@@ -180,3 +196,79 @@ def test_an_lms_that_was_down_gets_the_attempt_that_counts(service, lms, counts,
     state(lms, "up")
     service.start(config=CONFIG.format(tool=service.url, lms=lms) + f"  counts: {counts}")
     assert [score["scoreGiven"] for score in service.eventually(lambda: state(lms)["scores"])] == [grade]
+
+
+def test_canvas_takes_a_better_grade_and_no_regrade_for_an_attempt(service, lms):
+    noor, teacher = launched(service, lms, user="noor"), launched(service, lms, user="a", role="staff")
+    for count, source in enumerate(("def f(x): return 0", "def f(x): return 2 * x"), 1):
+        noor.upload(source)
+        service.eventually(lambda count=count: len(state(lms)["scores"]) == count)
+    teacher.press("regrade")
+    service.eventually(lambda: len(state(lms)["scores"]) > 2)
+    assert state(lms)["canvas"] == {"noor": {"attempts": 2, "score": 10}}
+
+
+def test_the_teacher_sees_which_grades_are_not_in_the_lms(service, lms):
+    teacher = launched(service, lms, user="a", role="staff", no_column=1)
+    launched(service, lms, user="noor", no_column=1).upload("def f(x): return 2 * x")
+    service.eventually(lambda: "gaf er geen kolom voor" in teacher.page())
+    state(lms, "down")
+    teacher = launched(service, lms, user="a", role="staff")
+    service.eventually(lambda: "versturen is mislukt" in teacher.page())
+    state(lms, "up")
+    service.eventually(lambda: "niet in de leeromgeving" not in teacher.page())
+    assert state(lms)["canvas"] == {"noor": {"attempts": 1, "score": 10}}
+
+
+def test_the_teacher_sees_who_is_still_being_graded(service, lms, write):
+    write(
+        "assignments/week/a.yaml",
+        DOUBLE + "check: |\n  def check(result, x): return result == 2 * x or typo\n",
+    )
+    launched(service, lms, user="noor").upload("f = abs")
+    page = launched(service, lms, user="a", role="staff").page()
+    assert "nog 1 inzending nagekeken" in page and re.search("Noor.*wordt nog nagekeken", page)
+
+
+def test_a_broken_edit_is_shown_and_stops_a_regrade(service, lms, write):
+    teacher = launched(service, lms, user="a", role="staff")
+    id = launched(service, lms, user="noor").upload("f = abs").headers["Location"].rpartition("/")[2]
+    service.result(id)
+    write("assignments/week/a.yaml", "tets: <kapot>")
+    teacher.press("regrade")
+    assert "a.yaml:1: unknown key" in teacher.page()
+    with closing(sqlite3.connect(service.folder / "data/grader.sqlite")) as database:
+        assert database.execute("SELECT generation FROM submissions").fetchall() == [(0,)]
+    write("assignments/week/a.yaml", DOUBLE)
+    assert "unknown key" not in teacher.page()
+
+
+def test_a_double_click_and_a_pdf_cost_no_attempt(service, lms):
+    service.kill()
+    service.start(config=CONFIG.format(tool=service.url, lms=lms) + "  attempts: 3")
+    noor = launched(service, lms, user="noor")
+    form = noor.fields()
+    assert len({noor.upload("f = abs", **form).headers["Location"] for _ in range(2)}) == 1
+    answer = noor.upload("%PDF-1.7")
+    assert answer.status_code == 422 and "is een PDF" in answer.text and "nog 2 pogingen" in noor.page()
+    assert noor.upload("f = int", **form).status_code == 303 and "nog 1 poging." in noor.page()
+
+
+def test_a_shared_browser_keeps_nothing_of_the_last_person(service, lms, browser):
+    page = browser.new_context().new_page()
+
+    def visit(**who):
+        page.goto(f"{lms}/course?{urlencode(who)}")
+        expect(page.frame_locator("iframe").get_by_role("button", name="Afmelden")).to_be_visible()
+        return page.frames[1].url
+
+    def status(url):
+        return page.frames[1].goto(url).status
+
+    first, second = visit(user="docent", role="staff"), visit(user="docent", role="staff")
+    assert (status(first), status(second)) == (200, 200)
+    own = visit(user="noor")
+    assert (status(first), status(second), status(own)) == (403, 403, 200)
+    page.frame_locator("iframe").get_by_role("button", name="Afmelden").click()
+    expect(page.frame_locator("iframe").get_by_text("Je bent afgemeld")).to_be_visible()
+    assert status(own) == 403

@@ -6,11 +6,13 @@ from flask import Flask, Response, g, request
 from sqlalchemy import text
 from werkzeug.exceptions import HTTPException
 
-from grader.service.core import Service
+from grader.judge.result import Note
+from grader.report.pages import Writer
+from grader.service.core import Service, Ungradable
 from grader.service.grading import describe
 from grader.service.store import Refused
 from grader.service.web import api, lti, pages
-from grader.service.web.common import policy, refuse, service
+from grader.service.web.common import page, policy, refuse, service
 
 _FORM_OVERHEAD = 16 << 10
 _log = logging.getLogger("grader")
@@ -38,12 +40,23 @@ def _explain(error: Exception) -> Response:
         if error.why == "key_reused":
             return refuse(422, message="this Idempotency-Key was used for another file")
         return refuse(429, error.why, error.limit)
+    if isinstance(error, Ungradable):
+        return _turn_away(error.note)
     if not isinstance(error, HTTPException):
         _log.error("%s failed: %s", request.endpoint, describe(error))
         return refuse(503, "unavailable")
     if error.code == 413:
         return refuse(413, "too_large", service().config.service.upload_mb)
     return refuse(error.code or 500, "not_found", message=error.description)
+
+
+def _turn_away(note: Note) -> Response:
+    reason = Writer(service().config.language, "text").page("service/reason.j2", note=note)
+    if request.blueprint == api.routes.name:
+        return refuse(422, message=" ".join(reason.split()))
+    response = page("turned_away", note=note)
+    response.status_code = 422
+    return response
 
 
 def _protect(response: Response) -> Response:

@@ -98,6 +98,8 @@ def launch() -> Response:
         visitor = _session(service().platforms.name_of(message.get_iss(), message.get_client_id()), claims)
     except (LtiException, ToolConfException, LookupError, TypeError, AttributeError) as error:
         _refuse(error)
+    if visitor.cell and not visitor.deep_linking:
+        service().store.give_column(visitor.link, visitor.platform, visitor.cell.line_item)
     response = session.begin(visitor)
     set_cookie(response, f"lti1p3-{state}", "", 0)
     return response

@@ -1,6 +1,8 @@
 """What a student or teacher sees after a launch."""
 
 from datetime import UTC, datetime
+from hashlib import sha256
+from secrets import token_urlsafe
 from typing import Any
 from urllib.parse import urlencode
 
@@ -41,8 +43,14 @@ def home(launch: str) -> Response:
         return page("choose", titles=titles, csrf=visitor.csrf)
     if not visitor.is_teacher:
         return statement(launch)
-    overview = service().overview(_assignment(visitor), visitor.link, lambda id: f"submissions/{id}")
-    return Response(overview.html(actions=writer().page("service/actions.j2", csrf=visitor.csrf)))
+    assignment = _assignment(visitor)
+    # Counted first, so that no old grade is shown while the page says that all is done.
+    waiting = sum(each.state != "done" for each in service().store.attempts(assignment.name, visitor.link))
+    error = service().catalogue.error_of(assignment.name)
+    actions = writer().page("service/actions.j2", csrf=visitor.csrf, waiting=waiting, error=error)
+    not_graded = service().without_a_grade(assignment.name, visitor.link)
+    overview = service().overview(assignment, visitor.link, lambda id: f"submissions/{id}")
+    return Response(overview.html(actions=actions, not_graded=not_graded))
 
 
 @routes.get("/statement")
@@ -55,7 +63,9 @@ def statement(launch: str) -> Response:
         (attempt, f"{datetime.fromtimestamp(attempt.created, UTC):%Y-%m-%d %H:%M}")
         for attempt in reversed(service().store.attempts(assignment.name, visitor.link, visitor.user))
     ]
-    return page("student", **context, visitor=visitor, attempts=attempts, config=config)
+    return page(
+        "student", **context, visitor=visitor, attempts=attempts, config=config, form=token_urlsafe(12)
+    )
 
 
 @routes.post("/submissions")
@@ -63,13 +73,17 @@ def submit(launch: str) -> Response:
     visitor = session.resume(launch)
     if visitor.is_teacher:
         stop(403, "launch")
+    filename, content = uploaded_file()
+    # A double click sends the same file from the same form.
+    key = sha256(repr((launch, request.form.get("form"), filename)).encode() + content).hexdigest()
     upload = Upload(
         _assignment(visitor).name,
         visitor.link,
         visitor.user,
         visitor.name,
-        *uploaded_file(),
-        None,
+        filename,
+        content,
+        key,
         visitor.cell,
     )
     return see_other(f"/s/{launch}/submissions/{service().accept(upload)}")
@@ -97,8 +111,16 @@ def grades(launch: str) -> Response:
 @routes.post("/regrade")
 def regrade(launch: str) -> Response:
     teacher = _teacher(launch)
-    service().regrade(_assignment(teacher).name, teacher.link)
+    name = _assignment(teacher).name
+    if not service().catalogue.error_of(name):  # The overview shows the error.
+        service().regrade(name, teacher.link)
     return see_other(f"/s/{launch}/")
+
+
+@routes.post("/sign-out")
+def sign_out(launch: str) -> Response:
+    visitor = session.resume(launch)
+    return session.end(visitor, page("message", text=writer().say.service["signed_out"], link=None))
 
 
 @routes.post("/choose")

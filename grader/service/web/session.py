@@ -1,7 +1,6 @@
 """Who a browser is after a launch. The address names the launch, and a cookie proves the browser."""
 
 import hmac
-import re
 import secrets
 from typing import Any
 
@@ -31,8 +30,10 @@ class Session(Struct, kw_only=True):
 
 def begin(session: Session) -> Response:
     launch, browser = secrets.token_urlsafe(16), request.cookies.get(_COOKIE, "")
-    if not re.fullmatch(r"[\w-]{43}", browser):
+    # Another person gets another cookie, so that Back no longer leads into the pages of the last.
+    if not service().tickets.look_up(f"browser {session.user} {browser}"):
         browser = secrets.token_urlsafe(32)
+    service().tickets.issue(f"browser {session.user} {browser}", b"known", _SECONDS, session.user)
     service().tickets.issue(
         f"session {launch} {browser}", msgspec.json.encode(session), _SECONDS, session.user
     )
@@ -41,10 +42,20 @@ def begin(session: Session) -> Response:
     return response
 
 
+def end(session: Session, response: Response) -> Response:
+    """Ends all that this browser has open, also for a copy of its cookie."""
+    service().tickets.use_up(f"browser {session.user} {request.cookies[_COOKIE]}")
+    set_cookie(response, _COOKIE, "", 0)
+    return response
+
+
 def resume(launch: str) -> Session:
-    if not (stored := service().tickets.look_up(f"session {launch} {request.cookies.get(_COOKIE, '')}")):
+    browser = request.cookies.get(_COOKIE, "")
+    if not (stored := service().tickets.look_up(f"session {launch} {browser}")):
         stop(403, "launch")
     session = msgspec.json.decode(stored, type=Session)
+    if not service().tickets.look_up(f"browser {session.user} {browser}"):
+        stop(403, "launch")
     given = request.form.get("csrf", "").encode(errors="replace")
     if request.method == "POST" and not hmac.compare_digest(given, session.csrf.encode()):
         stop(403, "launch")

@@ -4,8 +4,6 @@ import builtins
 from collections import Counter
 from contextlib import suppress
 
-from msgspec import structs
-
 from grader.config import Language
 from grader.exercise.model import in_language
 from grader.judge import patterns, variables
@@ -75,8 +73,8 @@ def _general(
 ) -> list[Cause]:
     if shown.after:
         return [Cause("state-kept")]
-    if cause := patterns.of_the_call(seen):
-        return [structs.replace(cause, details={"name": check.needs[0]}) if len(check.needs) == 1 else cause]
+    if cause := patterns.of_the_call(seen, check.needs):
+        return [cause]
     of_results = None
     if not shown.expects_exception and suite.setting.kind == "functions":
         of_results = patterns.of_results(

@@ -22,11 +22,14 @@ class Seen(NamedTuple):
     hidden: bool  # It may refute a cause, but nothing of it may reach the report.
 
 
-def of_the_call(seen: list[Seen]) -> Cause | None:
+def of_the_call(seen: list[Seen], names: tuple[str, ...]) -> Cause | None:
     errors = {(s.actual.raised.name, s.actual.raised.line) if s.actual.raised else None for s in seen}
     first = seen[0].actual.raised
-    if errors == {("TypeError", 0)} and first and re.search("positional argument", first.message):
-        return Cause("parameter-count")
+    if errors == {("TypeError", 0)} and first and "positional argument" in first.message:
+        # The exercise has no first line to quote for a method, so there the error's own explanation stands.
+        called = first.message.partition("(")[0]
+        if called in names or (len(names) == 1 and "." not in called):
+            return Cause("parameter-count", details={"name": called if called in names else names[0]})
     # Between integers `^` silently does something else, so the smallest counterexample shows no error.
     if any(
         s.actual.raised and re.search(r"for \^=?: 'float' and 'int'", s.actual.raised.message) for s in seen

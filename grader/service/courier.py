@@ -61,7 +61,7 @@ class Courier:
     def _attempt(self, delivery: Row[Any]) -> None:
         due = None
         try:
-            self._send(delivery.submission)
+            self._send(delivery.submission, is_first=not delivery.last_tried)
         except Exception as error:
             status = getattr(getattr(error, "response", None), "status_code", 0)
             longest = _LONGEST_WAIT_IF_REFUSED if status in (400, 403, 404, 422) else _LONGEST_WAIT
@@ -74,7 +74,7 @@ class Courier:
             unchanged = this.where(deliveries.c.version == delivery.version)
             connection.execute(unchanged.values(due=due, failures=delivery.failures + 1))
 
-    def _send(self, id: str) -> None:
+    def _send(self, id: str, is_first: bool) -> None:
         if not (submission := self._store.get(id)):  # erased
             return
         destination = destination_of(submission)
@@ -89,5 +89,5 @@ class Courier:
             attempts = self._store.attempts(submission.assignment, submission.link, submission.student)
             (counting,) = self._store.counting(attempts)
             maximum = float(scale(result_of(submission).grading)[2])
-            is_new = submission.generation == 0
+            is_new = is_first or submission.generation == 0
             self._platforms.send_score(destination, counting.grade, maximum, counting.created, is_new)

@@ -15,6 +15,7 @@ from grader.judge.result import Result
 from grader.service.database import Database
 from grader.service.tables import deliveries, submissions, tickets
 
+_DOUBLE_CLICK_SECONDS = 60
 _c = submissions.c
 _SUMMARY = (_c.id, _c.assignment, _c.link, _c.student, _c.name, _c.filename, _c.created, _c.state, _c.grade)
 _BY_ID = _c.id == bindparam("wanted")
@@ -26,6 +27,7 @@ _EARLIER = select(
     func.count().filter(_c.created > bindparam("hour_ago")),
     func.count().filter(_c.state != "done"),
 ).where(*_SAME_WORK)
+_LAST = select(*_SUMMARY, _c.checksum).where(*_SAME_WORK).order_by(_c.created.desc()).limit(1)
 _running = submissions.alias()
 _NEXT = (
     select(_c.id)
@@ -94,6 +96,10 @@ class Store:
                     if earlier.checksum != checksum:  # answering with the old id would lose this file
                         raise Refused("key_reused")
                     return str(earlier.id)
+            for last in connection.execute(_LAST, values) if upload.link else ():
+                is_recent = now - last.created < _DOUBLE_CLICK_SECONDS
+                if last.checksum == checksum and last.filename == upload.filename and is_recent:
+                    return str(last.id)
             ever, recent, waiting = connection.execute(_EARLIER, values | {"hour_ago": now - 3600}).one()
             if self._settings.attempts and ever >= self._settings.attempts:
                 raise Refused("no_attempts_left", self._settings.attempts)
@@ -140,8 +146,8 @@ class Store:
                 _schedule_delivery(connection, finished)
 
     def without_a_column(self, assignment: str, link: str) -> set[str]:
-        query = select(_c.student).where(_c.assignment == assignment, _c.link == link).group_by(_c.student)
-        return {row.student for row in self.database.read(query.having(func.count(_c.destination) == 0))}
+        query = select(_c.student).where(_c.assignment == assignment, _c.link == link)
+        return {row.student for row in self.database.read(query.where(_c.destination.is_(None)))}
 
     def undelivered(self, assignment: str, link: str) -> set[str]:
         """The students whose grade was sent, and has not arrived."""

@@ -19,6 +19,7 @@ _SIGNATURES: dict[bytes, Defect] = {
     b"\xd0\xcf\x11\xe0": "document",
     b"{\\rtf": "document",
 }
+_WEB_PAGE = r"(?i)\s*<(!doctype html|html)"  # such as an exported notebook
 _LONGEST_NAME, _LONGEST_PATH = 255, 2000  # in bytes
 
 
@@ -132,7 +133,7 @@ def _source(name: str, data: bytes, limits: Limits) -> Source:
         if data.startswith(signature):
             return Source(name, name, defect=defect)
     text = files.decode(data)
-    if text is None or "\0" in text:
+    if text is None or "\0" in text or re.match(_WEB_PAGE, text):
         return Source(name, name, defect="binary")
     source = read_notebook(name, name, text) if is_notebook(text) else Source(name, name, ((1, text),))
     if len(source.text) > limits.code_kb << 10:

@@ -48,7 +48,7 @@ paths:
       parameters: [$ref: "#/components/parameters/Name"]
       responses:
         "202":
-          description: How many were queued
+          description: How many were queued, and an `error` if an edit was not taken over
           content: {application/json: {schema: {type: object, properties: {queued: {type: integer}}}}}
         default: {$ref: "#/components/responses/Error"}
   /api/assignments/{name}/grades.csv:

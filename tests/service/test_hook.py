@@ -121,7 +121,9 @@ def test_edits_take_effect_and_a_broken_one_does_not(service, write):
     assert (first["result"]["grade"], service.upload(RIGHT, wait=60).json()["result"]["grade"]) == (1, 1)
     write("assignments/week/a.yaml", "tets: kapot")
     service.kill()
-    assert service.start().call("POST", "/api/assignments/week/regrade").json() == {"queued": 2}
+    assert service.start().get("/healthz").ok
+    answer = service.call("POST", "/api/assignments/week/regrade").json()
+    assert answer["queued"] == 2 and "unknown key" in answer["error"]
     assert service.result(first["id"])["grade"] == 10
     assert "assignments/week/a.yaml:1: unknown key" in service.get("/api/assignments").json()["errors"][0]
     write("assignments/nieuw/a.yaml", DOUBLE)
@@ -251,6 +253,7 @@ def test_what_cannot_be_graded_is_turned_away_and_costs_nothing(service):
 
     for name, content, reason in [
         ("werk.pdf", "%PDF-1.7", "is een PDF"),
+        ("werk.html", "<!DOCTYPE html><p>def f(x)", "geen Python-tekst"),
         ("werk.py", "", "is leeg"),
         ("werk.zip", zipped({"verslag.pdf": "%PDF-1.7"}), "is een PDF"),
         ("werk.zip", zipped({"foto.png": ""}), "geen Python-bestand"),

@@ -217,7 +217,9 @@ def test_the_teacher_sees_which_grades_are_not_in_the_lms(service, lms):
     service.eventually(lambda: "versturen is mislukt" in teacher.page())
     state(lms, "up")
     service.eventually(lambda: "niet in de leeromgeving" not in teacher.page())
-    assert state(lms)["canvas"] == {"noor": {"attempts": 1, "score": 10}}
+    assert state(lms)["canvas"]["noor"]["score"] == 10
+    launched(service, lms, user="noor", no_column=1).upload("f = abs")
+    service.eventually(lambda: "gaf er geen kolom voor" in teacher.page())
 
 
 def test_the_teacher_sees_who_is_still_being_graded(service, lms, write):
@@ -247,11 +249,11 @@ def test_a_double_click_and_a_pdf_cost_no_attempt(service, lms):
     service.kill()
     service.start(config=CONFIG.format(tool=service.url, lms=lms) + "  attempts: 3")
     noor = launched(service, lms, user="noor")
-    form = noor.fields()
-    assert len({noor.upload("f = abs", **form).headers["Location"] for _ in range(2)}) == 1
+    assert len({noor.upload("f = abs").headers["Location"] for _ in range(2)}) == 1
     answer = noor.upload("%PDF-1.7")
     assert answer.status_code == 422 and "is een PDF" in answer.text and "nog 2 pogingen" in noor.page()
-    assert noor.upload("f = int", **form).status_code == 303 and "nog 1 poging." in noor.page()
+    assert noor.upload("f = int").status_code == 303 and "nog 1 poging." in noor.page()
+    assert noor.upload("f = abs").status_code == 303 and "nog 0 pogingen" in noor.page()
 
 
 def test_a_shared_browser_keeps_nothing_of_the_last_person(service, lms, browser):
@@ -272,3 +274,11 @@ def test_a_shared_browser_keeps_nothing_of_the_last_person(service, lms, browser
     page.frame_locator("iframe").get_by_role("button", name="Afmelden").click()
     expect(page.frame_locator("iframe").get_by_text("Je bent afgemeld")).to_be_visible()
     assert status(own) == 403
+
+
+def test_a_first_delivery_after_a_regrade_is_an_attempt(service, lms):
+    teacher = launched(service, lms, user="a", role="staff", no_column=1)
+    launched(service, lms, user="noor", no_column=1).upload("def f(x): return 2 * x")
+    teacher.press("regrade")
+    launched(service, lms, user="noor")
+    assert service.eventually(lambda: state(lms)["canvas"]) == {"noor": {"attempts": 1, "score": 10}}

@@ -98,7 +98,10 @@ def assignments() -> Response:
 
 @routes.post("/assignments/<name>/regrade")
 def regrade(name: str) -> Response:
-    return json({"queued": service().regrade(assignment_named(name).name)}, 202)
+    answer: dict[str, object] = {"queued": service().regrade(assignment_named(name).name)}
+    if error := service().catalogue.error_of(name):
+        answer["error"] = f"regrading on the last good version, since the edit does not build:\n{error}"
+    return json(answer, 202)
 
 
 @routes.get("/assignments/<name>/grades.csv")

@@ -1,8 +1,6 @@
 """What a student or teacher sees after a launch."""
 
 from datetime import UTC, datetime
-from hashlib import sha256
-from secrets import token_urlsafe
 from typing import Any
 from urllib.parse import urlencode
 
@@ -63,9 +61,7 @@ def statement(launch: str) -> Response:
         (attempt, f"{datetime.fromtimestamp(attempt.created, UTC):%Y-%m-%d %H:%M}")
         for attempt in reversed(service().store.attempts(assignment.name, visitor.link, visitor.user))
     ]
-    return page(
-        "student", **context, visitor=visitor, attempts=attempts, config=config, form=token_urlsafe(12)
-    )
+    return page("student", **context, visitor=visitor, attempts=attempts, config=config)
 
 
 @routes.post("/submissions")
@@ -73,19 +69,8 @@ def submit(launch: str) -> Response:
     visitor = session.resume(launch)
     if visitor.is_teacher:
         stop(403, "launch")
-    filename, content = uploaded_file()
-    # A double click sends the same file from the same form.
-    key = sha256(repr((launch, request.form.get("form"), filename)).encode() + content).hexdigest()
-    upload = Upload(
-        _assignment(visitor).name,
-        visitor.link,
-        visitor.user,
-        visitor.name,
-        filename,
-        content,
-        key,
-        visitor.cell,
-    )
+    name = _assignment(visitor).name
+    upload = Upload(name, visitor.link, visitor.user, visitor.name, *uploaded_file(), None, visitor.cell)
     return see_other(f"/s/{launch}/submissions/{service().accept(upload)}")
 
 

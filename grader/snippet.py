@@ -18,7 +18,7 @@ class Snippet(Struct, frozen=True):
 
 
 class Typed(Snippet, frozen=True):
-    """What a user types, where an empty line at the end counts."""
+    """What a user types or a file holds, where the white space at the end counts."""
 
 
 class Code(Snippet, frozen=True):

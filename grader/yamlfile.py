@@ -187,7 +187,7 @@ class _Reader:
             text = re.sub(r"^&\S+\s+", "", self._text[node.start_mark.index : node.end_mark.index])
         else:
             return self._report(node, f"`{key}` must be Python source; {_USE_A_BLOCK}")
-        snippet = shape(text.removesuffix("\n") if shape is Typed else text.rstrip(), self._file, line)
+        snippet = shape(text if shape is Typed else text.rstrip(), self._file, line)
         if isinstance(snippet, Code | Expression):
             self._check_syntax(snippet, key, in_block=line > node.start_mark.line + 1)
         return snippet

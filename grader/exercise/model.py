@@ -23,7 +23,7 @@ class Case(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     call: Annotated[Code | None, _doc("A Python call, or a short script. A program has none.")] = None
     stdin: Annotated[Typed | None, _doc("What the user types.")] = None
     argv: Annotated[tuple[Snippet, ...], _doc("Command-line arguments.")] = ()
-    files: Annotated[dict[str, Snippet], _doc("Files that exist beforehand: name and text.")] = {}
+    files: Annotated[dict[str, Typed], _doc("Files that exist beforehand: name and text.")] = {}
     returns: Annotated[Verbatim | None, _doc("The result, as Python.")] = None
     raises: Annotated[Snippet | None, _doc("The name of the exception.")] = None
     prints: Annotated[Snippet | None, _doc("The printed text, without prompts.")] = None

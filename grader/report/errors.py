@@ -72,7 +72,7 @@ KINDS = {
 REFINED = ["name_constant", "name_module", "name_math", "name_near", "else_if", "own", "other"]
 REFINED += ["input_in_function", "input_too_often", "input_in_notebook", "process", "network"]
 REFINED += ["file_elsewhere", "quotes_in_f_string", "name_not_imported"]
-REFINED += ["file_in_the_input", "in_the_call", "attribute_in_the_call"]
+REFINED += ["file_in_the_input", "in_the_call", "attribute_in_the_call", "name_not_loaded"]
 # The other kinds speak of a line of the student's.
 _TRUE_OF_A_CALL = ("constructor", "self", "arguments", "recursion", "name")
 
@@ -143,6 +143,8 @@ def _refined(plain: Explanation, line: str, source: str) -> Explanation:
         return plain
     if name.lower() in _CONSTANTS:
         return plain._replace(kind="name_constant", other=_CONSTANTS[name.lower()])
+    if re.search(rf"(?m)^(def|class) +{re.escape(name)}\b", source):
+        return plain._replace(kind="name_not_loaded")
     imports = re.findall(rf"(?m)^(?:from ([\w.]+) )?import ([^#\n]*\b{re.escape(name)}\b)", source)
     if any(re.split(r"\W", module or names)[0] not in sys.stdlib_module_names for module, names in imports):
         return plain._replace(kind="name_not_imported")

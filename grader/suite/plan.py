@@ -72,7 +72,7 @@ def _settings(test: Test) -> TestSettings:
 def _call(case: Case) -> Call:
     return Call(
         case.call.text if case.call else "",
-        case.stdin.text + "\n" if case.stdin else "",
+        case.stdin.text.removesuffix("\n") + "\n" if case.stdin else "",
         tuple(word.text for word in case.argv),
-        tuple((name, text.text + "\n" if text.text else "") for name, text in case.files.items()),
+        tuple((name, text.text) for name, text in case.files.items()),
     )

@@ -107,8 +107,7 @@ def _canvas_owners(slots: list[Slot]) -> list[str]:
 
 def _hand_in(attempt: _Attempt, remarks: list[Remark], layout: Layout) -> HandIn:
     first = attempt[0][0]
-    feedback_folder = first.attempt if layout in ("Moodle", "Brightspace") else ""
-    hand_in = HandIn(Student(first.id, first.name or first.id), [], remarks, feedback_folder)
+    hand_in = HandIn(Student(first.id, first.name or first.id), [], remarks, first.feedback_folder(layout))
     hand_in.id_uncertain = first.anonymous or all(slot.id_uncertain for slot, _ in attempt)
     for slot, entry in attempt:
         if slot.online_text and not hand_in.online_text:

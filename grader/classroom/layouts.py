@@ -24,6 +24,10 @@ class Slot(NamedTuple):
     file_number: str = ""  # Canvas's attachment id
     id_uncertain: bool = False  # another number in the file name could be the id
 
+    def feedback_folder(self, layout: Layout) -> str:
+        """Where its report goes in a feedback zip, if the LMS takes one."""
+        return self.attempt if layout in ("Moodle", "Brightspace") else ""
+
 
 def _moodle(path: str) -> Slot | None:
     found = re.fullmatch(

@@ -41,10 +41,7 @@ def with_online_text(unpacked: Unpacked, archive: Archive, entry: Entry, limits:
         result = Unpacked(dict(contents), dict(paths), unused)
     else:
         result = Unpacked({}, {}, unused + [Unused(path, "not-code") for path in paths.values()])
-    name = _NAME
-    while name in result.contents:
-        name = f"_/{name}"
-    result.contents[name], result.paths[name] = source.encode(), entry.path
+    result.add(_NAME, entry.path, source.encode())
     return result
 
 

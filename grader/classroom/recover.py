@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from grader import files
+from grader.classroom.gradebook import FILLED
 from grader.classroom.hand_ins import Remark
 from grader.classroom.layouts import PARSERS
 from grader.classroom.records import ClassRecords, Record, Sent
@@ -25,7 +26,7 @@ _FROM_GRADEBOOK = ("draft", "not-in-gradebook", "namesake")
 
 
 def recover_records(folder: Path, results: Results) -> ClassRecords:
-    had_gradebook = any(folder.glob("gradebook-filled*"))
+    had_gradebook = any(folder.glob(f"{FILLED}*"))
     names = ReportNames([])
     recovered = ClassRecords("", [])
     for student in results.earlier_grades:
@@ -48,7 +49,7 @@ def _from_path(student: Student, path: str) -> Record:
         slot = parse(path)
         # Blackboard puts the assignment's title in front of the id.
         if slot and (slot.id == student.id or (layout == "Blackboard" and slot.id.endswith(student.id))):
-            folder = slot.attempt if layout in ("Moodle", "Brightspace") else ""
+            folder = slot.feedback_folder(layout)
             uncertain = slot.anonymous or slot.id_uncertain
             return Record(student=student, layout=layout, feedback_folder=folder, id_uncertain=uncertain)
     return Record(student=student, layout="plain")

@@ -119,7 +119,10 @@ class Reproducer:
         else:
             texts = _text(expected, aspect, file) or "", _text(outcome, aspect, file)
         any_message = aspect == "printed" and gives_only_a_message(expected)
-        is_comparable = aspect in ("printed", "written") and not (outcome.raised or any_message)
+        is_judged_by_check = self._suite.checker is not None and aspect in ("value", "printed", "raised")
+        is_comparable = aspect in ("printed", "written") and not (
+            outcome.raised or any_message or is_judged_by_check
+        )
         if file:
             wanted, printed = expected.written[file], outcome.written.get(file, "")
         return Counterexample(
@@ -128,8 +131,7 @@ class Reproducer:
             actual=texts[1],
             aspect=aspect,
             expects_exception=bool(expected.raised) and aspect in ("raised", "value"),
-            one_of_several=any_message
-            or (self._is_judged_by_check(aspect) and not expected.raised and texts[0] != "None"),
+            one_of_several=any_message or (is_judged_by_check and not expected.raised and texts[0] != "None"),
             error=error(self._solution, outcome.raised)
             if outcome.raised and aspect in ("raised", "printed")
             else None,
@@ -138,15 +140,10 @@ class Reproducer:
             argv=call.argv,
             files={name: _short(text) for name, text in call.files},
             written_file=file,
-            differing=_differing(wanted, printed, rules)
-            if is_comparable and not self._is_judged_by_check(aspect)
-            else None,
+            differing=_differing(wanted, printed, rules) if is_comparable else None,
             refused=outcome.refused,
-            numbers_only=is_comparable and rules.numbers_only and not self._is_judged_by_check(aspect),
+            numbers_only=is_comparable and rules.numbers_only,
         )
-
-    def _is_judged_by_check(self, aspect: Aspect) -> bool:
-        return self._suite.checker is not None and aspect in ("value", "printed", "raised")
 
 
 def _closest_reading(outcome: Outcome, wanted: str, rules: Rules) -> str:
@@ -190,20 +187,7 @@ def error(solution: Solution, raised: Raised) -> Error:
     places = [found for span in raised.spans[-5:] if (found := place(solution, span))]
     words = re.findall(r"\w+", re.sub(_NOT_CODE, " ", places[-1].text)) if places else []
     variables = {name: show(raised.variables[name], 80) for name in words if name in raised.variables}
-    message = raised.message[:_MESSAGE_LENGTH]
-    if "SyntaxError" in raised.classes and raised.spans and (last := place(solution, raised.spans[-1])):
-        message = _counted_in_the_cell(message, raised.spans[-1].line - last.line)
-    return Error(raised.name[:100], message, places, variables, raised.refused)
-
-
-def _counted_in_the_cell(message: str, lines_above: int) -> str:
-    """Python saw a notebook's cells under one numbering, which the student never sees."""
-
-    def renumbered(found: re.Match[str]) -> str:
-        line = int(found[0])
-        return str(line - lines_above if line > lines_above else line)
-
-    return re.sub(r"(?<=\b(?:on|at) line )\d{1,9}\b", renumbered, message)
+    return Error(raised.name[:100], raised.message[:_MESSAGE_LENGTH], places, variables, raised.refused)
 
 
 def place(solution: Solution, span: Span) -> Place | None:

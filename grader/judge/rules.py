@@ -21,7 +21,7 @@ def violations(run: SuiteRun, solution: Solution) -> list[Note]:
         found = _forbidden_in_a_run(run, solution, suspects if "recursion" in suite.forbid else ())
     notes = [Note("forbidden", word, evidence.place(solution, Span(*place))) for word, place in found.items()]
     for word, names in suite.require.items():
-        if names and set(names) <= set(run.loaded.missing):
+        if names and run.loaded.lacks_all(names):
             continue  # The function that needs it is not there yet, which costs its own tests.
         if word == "recursion" and suspects:
             notes += [Note("never_recurses")] if _never_recurses(run, solution, suspects) else []

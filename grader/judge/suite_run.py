@@ -10,7 +10,7 @@ from msgspec import Struct
 from grader.judge.result import Counterexample
 from grader.outcome.compare import Aspect
 from grader.outcome.model import Outcome, Outcomes, Raised
-from grader.runner.wire import WHOLE_PROGRAM, Loaded
+from grader.runner.wire import Loaded
 from grader.sandbox.job import Job, Stopped, Unloadable
 from grader.sandbox.solution import Solution
 from grader.suite.model import Block, Group, Suite
@@ -38,7 +38,7 @@ class SuiteRun(Struct):
 
     @property
     def lacks_everything(self) -> bool:
-        return set(self.suite.setting.names or [WHOLE_PROGRAM]) <= set(self.loaded.missing)
+        return self.loaded.lacks_all(self.suite.setting.names)
 
     @property
     def impossible(self) -> set[int]:

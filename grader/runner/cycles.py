@@ -1,4 +1,4 @@
-"""Which functions refer to themselves, directly or through others. `recursion.py` sees if it happens."""
+"""Which functions refer to themselves, directly or through others. `observer.py` sees if it happens."""
 
 import ast
 from collections.abc import Callable, Iterator

@@ -25,18 +25,18 @@ def statements(text: str, first_line: int, filename: str) -> list[ast.stmt | Bro
     return list(_by_block(text, first_line, filename) if isinstance(whole, SyntaxError) else whole)
 
 
-def _by_block(text: str, line: int, filename: str) -> Iterator[ast.stmt | BrokenBlock]:
+def _by_block(text: str, first_line: int, filename: str) -> Iterator[ast.stmt | BrokenBlock]:
     starts = sorted({0, *(found.start() for found in re.finditer(_BLOCK_START, text)), len(text)})
     patience = _SEARCHES_OF_THE_WHOLE_TEXT * len(text)
-    start = 0
+    start = above = 0
     while start < len(text):
         end = starts[bisect_left(starts, start + 1)]
-        parsed = _parse(text[start:end], line, filename)
+        parsed = _parse(text[start:end], first_line, filename, above)
         if isinstance(parsed, SyntaxError) and patience > 0:
             # A string or a bracket may go on at the margin, so the block may be longer than it looks.
             further = _end_of_statement(text, start, starts)
             patience -= further - start
-            longer = _parse(text[start:further], line, filename) if further > end else parsed
+            longer = _parse(text[start:further], first_line, filename, above) if further > end else parsed
             if not isinstance(longer, SyntaxError):
                 parsed, end = longer, further
         if isinstance(parsed, SyntaxError):
@@ -44,7 +44,7 @@ def _by_block(text: str, line: int, filename: str) -> Iterator[ast.stmt | Broken
             yield BrokenBlock(parsed, [function or variable for function, variable in names])
         else:
             yield from parsed
-        line += text.count("\n", start, end)
+        above += text.count("\n", start, end)
         start = end
 
 
@@ -55,7 +55,9 @@ def _end_of_statement(text: str, start: int, starts: list[int]) -> int:
     return end
 
 
-def _parse(text: str, first_line: int, filename: str) -> list[ast.stmt] | SyntaxError:
+def _parse(text: str, cell_start: int, filename: str, above: int = 0) -> list[ast.stmt] | SyntaxError:
+    """`above` lines of its cell come before the text. An error's message counts lines within the cell."""
+    first_line = cell_start + above
     try:
         try:
             tree = ast.parse(text)
@@ -65,6 +67,6 @@ def _parse(text: str, first_line: int, filename: str) -> list[ast.stmt] | Syntax
         return SyntaxError("too complex to compile", (filename, first_line, 0, ""))
     except SyntaxError as error:
         error.filename, error.lineno = filename, (error.lineno or 1) + first_line - 1
-        error.msg = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + first_line - 1), error.msg)
+        error.msg = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + above), error.msg)
         return error
     return (ast.increment_lineno(tree, first_line - 1) if first_line > 1 else tree).body

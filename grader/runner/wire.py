@@ -52,6 +52,10 @@ class Loaded(NamedTuple):
     undefined: tuple[tuple[str, int], ...] = ()  # the file and line of definitions that did not take effect
     forgave: bool = False  # it may have done better without our help
 
+    def lacks_all(self, names: Sequence[str]) -> bool:
+        """Without `names`, this is about a whole program."""
+        return set(names or [WHOLE_PROGRAM]) <= set(self.missing)
+
 
 class Answered(NamedTuple):
     outcomes: Outcomes
@@ -65,6 +69,10 @@ class Inspected(NamedTuple):
     globals: dict[str, list[int]]  # each top-level variable that the function reads, and where it is set
     origins: dict[str, list[str]]  # the top-level variables that each of those was computed from
     unused: list[str]  # parameters
+
+    def may_use(self, word: str) -> bool:
+        """Only a run shows whether recursion happens."""
+        return word in self.uses or (word == "recursion" and bool(self.recursive))
 
 
 def laid_out_at(path: str) -> int:

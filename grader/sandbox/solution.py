@@ -153,7 +153,7 @@ class Solution:
     def _run_once(self, setting: Setting, job: Job, skipped: list[Skipped]) -> Done:
         host, loaded = self._load(setting, job, skipped)
         try:
-            if not job.calls or (loaded.missing and set(setting.names) <= set(loaded.missing)):
+            if not job.calls or loaded.lacks_all(setting.names):
                 return Done(loaded, Outcomes([], {}))
             packed = job.packed or wire.pack_calls(job.calls, setting.names)
             arguments = {

@@ -75,9 +75,10 @@ class Service:
         return count
 
     def overview(self, assignment: Assignment, link: str, report_url: Callable[[str], str]) -> Overview:
-        counting = self.store.counting(self.store.attempts(assignment.name, link))
+        attempts = self.store.attempts(assignment.name, link)
+        counting = self.store.counting(attempts)
         counting.sort(key=lambda attempt: attempt.name.casefold())
-        remarks = self._remarks(assignment.name, link) if link else {}
+        remarks = self._remarks(assignment.name, link, attempts) if link else {}
 
         def students() -> Iterator[GradedStudent]:
             for row in filter(None, (self.store.get(attempt.id) for attempt in counting)):
@@ -85,15 +86,8 @@ class Service:
 
         return Overview(assignment, self.config, students)
 
-    def without_a_grade(self, assignment: str, link: str) -> list[tuple[Student, list[Remark]]]:
-        attempts = self.store.attempts(assignment, link)
-        graded = {attempt.student for attempt in attempts if attempt.grade is not None}
-        names = {attempt.student: attempt.name for attempt in attempts if attempt.student not in graded}
-        return [(Student(id, name), [Remark("being-graded")]) for id, name in names.items()]
-
-    def _remarks(self, assignment: str, link: str) -> dict[str, list[Remark]]:
+    def _remarks(self, assignment: str, link: str, attempts: list[Row[Any]]) -> dict[str, list[Remark]]:
         """Why a student's grade on the page may not be the one in the LMS."""
-        attempts = self.store.attempts(assignment, link)
         students_by_kind = {
             "being-graded": {attempt.student for attempt in attempts if attempt.state != "done"},
             "no-column": self.store.without_a_column(assignment, link),
@@ -104,3 +98,9 @@ class Service:
             for student in students:
                 remarks.setdefault(student, []).append(Remark(kind))
         return remarks
+
+
+def without_a_grade(attempts: list[Row[Any]]) -> list[tuple[Student, list[Remark]]]:
+    graded = {attempt.student for attempt in attempts if attempt.grade is not None}
+    names = {attempt.student: attempt.name for attempt in attempts if attempt.student not in graded}
+    return [(Student(id, name), [Remark("being-graded")]) for id, name in names.items()]

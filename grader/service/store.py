@@ -96,7 +96,7 @@ class Store:
                     if earlier.checksum != checksum:  # answering with the old id would lose this file
                         raise Refused("key_reused")
                     return str(earlier.id)
-            for last in connection.execute(_LAST, values) if upload.link else ():
+            if upload.link and (last := connection.execute(_LAST, values).first()):
                 is_recent = now - last.created < _DOUBLE_CLICK_SECONDS
                 if last.checksum == checksum and last.filename == upload.filename and is_recent:
                     return str(last.id)

@@ -25,6 +25,12 @@ class Unpacked(NamedTuple):
     paths: dict[str, str]  # of each of those, in the download
     unused: list[Unused]
 
+    def add(self, name: str, path: str, data: bytes) -> None:
+        """A file whose name is taken goes into a subfolder."""
+        while name in self.contents:
+            name = f"_/{name}"
+        self.contents[name], self.paths[name] = data, path
+
 
 class _File(NamedTuple):
     name: str
@@ -97,7 +103,7 @@ class _Unpacker:
         if len(files) > MAX_CODE_FILES:
             raise _TooMuch
         for file in files:
-            self._keep(file, self._read(file, self._file_size))
+            self.unpacked.add(file.name, file.path, self._read(file, self._file_size))
 
     def take_data(self, files: list[_File]) -> None:
         """What lies nearest the top goes first. Data that does not fit is left out, and named."""
@@ -107,7 +113,7 @@ class _Unpacker:
                     raise _TooMuch
                 if len(data := self._read(file, self._file_size)) >= self._file_size:
                     raise _TooMuch
-                self._keep(file, data)
+                self.unpacked.add(file.name, file.path, data)
             except (_TooMuch, Unreadable) as error:
                 reason = "too-much" if isinstance(error, _TooMuch) else "unreadable"
                 self.unpacked.unused.append(Unused(file.path, reason))
@@ -118,9 +124,3 @@ class _Unpacker:
         if self._bytes_left < 0:
             raise _TooMuch
         return data
-
-    def _keep(self, file: _File, data: bytes) -> None:
-        name = file.name
-        while name in self.unpacked.contents:
-            name = f"_/{name}"
-        self.unpacked.contents[name], self.unpacked.paths[name] = data, file.path

@@ -120,7 +120,7 @@ class Reference:
             with closing(self._solution(self._exercise.reference)) as solution:
                 inspected = solution.inspect(self.setting._replace(names=(name,)), Loaded())
             for word in words:
-                if word in inspected.uses or (word == "recursion" and inspected.recursive):
+                if inspected.may_use(word):
                     found[word] += (name,)
         return found
 

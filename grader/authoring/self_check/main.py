@@ -122,15 +122,14 @@ class _SelfCheck:
             self._note(solution, skipped.statement, words["too_slow"])
         for error in (*loaded.errors, *loaded.broken.values()):
             self._note(solution, error.spans[-1] if error.spans else Span("", 0), self._error(error))
-        if loaded.missing and set(setting.names) <= set(loaded.missing):
+        if loaded.lacks_all(setting.names):
             return [words["missing"].format(name) for name in setting.names] or [words["unloadable"]]
         if not (exercise.forbid or exercise.require):
             return []
         inspected = solution.inspect(setting, loaded)
-        may_use = {*inspected.uses, *(["recursion"] if inspected.recursive else [])}
         return [
             *(words["forbidden"].format(word) for word in exercise.forbid if word in inspected.uses),
-            *(words["required"].format(word) for word in exercise.require if word not in may_use),
+            *(words["required"].format(word) for word in exercise.require if not inspected.may_use(word)),
         ]
 
     def _example(self, exercise: Exercise, steps: list[Step], solution: Solution) -> bool:

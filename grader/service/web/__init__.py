@@ -51,8 +51,8 @@ def _explain(error: Exception) -> Response:
 
 
 def _turn_away(note: Note) -> Response:
-    reason = Writer(service().config.language, "text").page("service/reason.j2", note=note)
     if request.blueprint == api.routes.name:
+        reason = Writer(service().config.language, "text").page("service/reason.j2", note=note)
         return refuse(422, message=" ".join(reason.split()))
     response = page("turned_away", note=note)
     response.status_code = 422

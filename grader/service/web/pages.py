@@ -12,6 +12,7 @@ from pylti1p3.lineitem import LineItem
 from grader.authoring.statement import statement_context
 from grader.exercise.model import in_language
 from grader.judge.score import scale
+from grader.service.core import without_a_grade
 from grader.service.store import Upload, result_of
 from grader.service.web import session
 from grader.service.web.common import (
@@ -43,12 +44,12 @@ def home(launch: str) -> Response:
         return statement(launch)
     assignment = _assignment(visitor)
     # Counted first, so that no old grade is shown while the page says that all is done.
-    waiting = sum(each.state != "done" for each in service().store.attempts(assignment.name, visitor.link))
+    attempts = service().store.attempts(assignment.name, visitor.link)
+    waiting = sum(attempt.state != "done" for attempt in attempts)
     error = service().catalogue.error_of(assignment.name)
     actions = writer().page("service/actions.j2", csrf=visitor.csrf, waiting=waiting, error=error)
-    not_graded = service().without_a_grade(assignment.name, visitor.link)
     overview = service().overview(assignment, visitor.link, lambda id: f"submissions/{id}")
-    return Response(overview.html(actions=actions, not_graded=not_graded))
+    return Response(overview.html(actions=actions, not_graded=without_a_grade(attempts)))
 
 
 @routes.get("/statement")

@@ -11,6 +11,7 @@ from grader.judge.result import Counterexample, Error, Note, Place
 from grader.judge.suite_run import SuiteRun
 from grader.outcome import screen
 from grader.outcome.compare import Aspect, Rules, gives_only_a_message, lines, wrong_file
+from grader.outcome.contrast import show_both, show_both_texts
 from grader.outcome.model import Outcome, Raised, Span, Tagged
 from grader.outcome.values import parts, show
 from grader.sandbox.job import Job, Stopped, Unloadable
@@ -116,6 +117,10 @@ class Reproducer:
         texts: tuple[str, str | None]
         if aspect == "printed":
             texts = _short(wanted), _short(printed)
+        elif aspect == "value" and not (expected.raised or outcome.raised or self._suite.checker):
+            texts = show_both(expected.value, outcome.value, rules)
+        elif aspect == "arguments":
+            texts = _both_arguments(expected, outcome, rules._replace(any_order=False))
         else:
             texts = _text(expected, aspect, file) or "", _text(outcome, aspect, file)
         any_message = aspect == "printed" and gives_only_a_message(expected)
@@ -125,6 +130,9 @@ class Reproducer:
         )
         if file:
             wanted, printed = expected.written[file], outcome.written.get(file, "")
+        if is_comparable and texts[1] is not None and (rules.numbers_only or rules.any_order):
+            shortened = show_both_texts(wanted, printed, rules)
+            texts = _short(shortened[0]), _short(shortened[1])
         return Counterexample(
             call=_short(call.code),
             expected=texts[0],
@@ -162,10 +170,15 @@ def _text(outcome: Outcome, aspect: Aspect, file: str | None) -> str | None:
             return str(outcome.exit_status)
         case "written":
             return _short(outcome.written[file]) if file in outcome.written else None
-        case "arguments":
-            arguments = outcome.arguments.items[:20] if isinstance(outcome.arguments, Tagged) else ()
-            return ", ".join(map(show, arguments))
     return outcome.raised.name[:100] if outcome.raised else show(outcome.value)
+
+
+def _both_arguments(expected: Outcome, actual: Outcome, rules: Rules) -> tuple[str, str]:
+    wanted, got = (
+        each.arguments.items[:20] if isinstance(each.arguments, Tagged) else () for each in (expected, actual)
+    )
+    pairs = [show_both(one, other, rules) for one, other in zip_longest(wanted, got, fillvalue=Tagged("cut"))]
+    return ", ".join(one for one, _ in pairs), ", ".join(other for _, other in pairs)
 
 
 def _differing(expected: str, actual: str, rules: Rules) -> tuple[Place, Place] | None:

@@ -9,7 +9,8 @@ from grader.config import Language
 from grader.exercise.model import in_language
 from grader.judge import evidence, rules, score
 from grader.judge.causes import diagnose
-from grader.judge.result import Cause, ExerciseResult, Note, Status, TestResult, Tip
+from grader.judge.misspelling import misspellings
+from grader.judge.result import Cause, Counterexample, ExerciseResult, Note, Status, TestResult, Tip
 from grader.judge.suite_run import SuiteRun
 from grader.outcome import screen
 from grader.outcome.compare import same
@@ -81,16 +82,14 @@ class Verdict:
         self, result: ExerciseResult, names: list[str], names_in_use: set[str]
     ) -> ExerciseResult:
         loaded, problems, causes = self._run.loaded, [], []
-        others = [other[:100] for other in loaded.functions[:1000] if other not in names_in_use]
+        misspelt = misspellings(loaded, self._solution.submission, names_in_use)
         for name in dict.fromkeys(names):
             if broken := loaded.broken.get(name):
                 subject = "" if name == WHOLE_PROGRAM else name
                 problems.append(Note("error", subject, error=evidence.error(self._solution, broken)))
                 continue
             problems.append(Note("missing", name))
-            found = _near_miss(name, others)
-            # A name that resembles several, as `Trigger` does, is a misspelling of none.
-            if found and not any(_near_miss(each, [found]) for each in loaded.missing if each != name):
+            if found := misspelt.get(name):
                 causes.append(Cause("wrong-name", details={"found": found, "wanted": name}))
         lacking = self._unearned("error" if any(note.error for note in problems) else "missing", *problems)
         if not (self._run.failures or self._run.stops):
@@ -124,9 +123,30 @@ class Verdict:
         )
         if not lost:
             return result
+        if self._reveal:
+            result = structs.replace(result, revealed=self._revealed(lost, first if stop is None else stop))
         if stop is not None:
             return self._stopped(result, stop)
         return self._diagnosed(result, shown, first) if run.failures else result
+
+    def _revealed(self, lost: set[int], told: int | None) -> list[Counterexample]:
+        """A case for each lost test, and then more hidden ones. The report already has the check `told`."""
+        run, checks = self._run, self._suite.checks
+        hidden = evidence.first_failures(run, hidden=True)
+        chosen = []
+        uncovered = lost - set(() if told is None else checks[told].tests)
+        for index in (*hidden, *run.stops, *evidence.first_failures(run, hidden=False), *run.failures):
+            if uncovered.intersection(checks[index].tests):
+                uncovered.difference_update(checks[index].tests)
+                chosen.append(index)
+        others = [index for index in hidden if index not in chosen]
+        return [self._case(index) for index in sorted(chosen + others[: max(_REVEALED - len(chosen), 0)])]
+
+    def _case(self, index: int) -> Counterexample:
+        if index in self._run.failures:
+            return self._reproducer.counterexample(self._run, index)
+        check, rules = self._suite.checks[index], self._suite.group_of[index].rules
+        return self._reproducer.unfinished(check, rules, self._run.stops[index].printed)
 
     def _rank_of_stop(self, index: int) -> tuple[bool, bool, int]:
         return self._suite.checks[index].hidden, self._suite.group_of[index].own_time_limit, index
@@ -145,14 +165,12 @@ class Verdict:
         run, reproducer = self._run, self._reproducer
         counterexample = None if first is None else reproducer.counterexample(run, first)
         causes = diagnose(run, self._solution, self._oracle, first, counterexample, self._language)
-        hidden = evidence.first_failures(run, hidden=True) if self._reveal else []
         manner = (shown, [_gist(run.outcomes[index]) for index in shown[:20]])
         return structs.replace(
             result,
             counterexample=counterexample,
             causes=causes,
             mistakes=[cause.id for cause in causes],
-            revealed=[reproducer.counterexample(run, index) for index in hidden[:_REVEALED]],
             behaviour=sha256(repr(manner).encode()).hexdigest()[:12],
         )
 
@@ -188,15 +206,6 @@ class Verdict:
             cause = Cause("unscored-test", test.hint, {"name": test.name})
             tips.append(Tip(cause, None if check.hidden else example))
         return tips
-
-
-def _near_miss(name: str, others: list[str]) -> str | None:
-    from difflib import get_close_matches
-
-    spellings = {other.lower(): other for other in others}
-    near = get_close_matches(name.lower(), spellings, 1, 0.65)
-    near += [spelling for spelling in spellings if name.lower() in spelling.split("_")]
-    return spellings[near[0]] if near else None
 
 
 def _gist(outcome: Outcome) -> object:

@@ -5,6 +5,7 @@ from typing import Any
 
 from grader.outcome.model import Tagged, Value
 
+WIDTH = 400
 _BRACKETS = {
     "list": ("[", "]"),
     "tuple": ("(", ")"),
@@ -51,7 +52,7 @@ def size(value: Value) -> int:
     return sum(1 + len(text) if isinstance(text, str) else 1 for text in texts)
 
 
-def show(value: Value, width: int = 400) -> str:
+def show(value: Value, width: int = WIDTH) -> str:
     """Like `repr`, cut off at `width`."""
     text = ""
     for piece in _pieces(value, depth=20):

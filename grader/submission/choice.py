@@ -14,7 +14,7 @@ _ONLY_A_STUB = (
     r"(?m)^def +(\w+)[^\n]*?:(?:\s|#[^\n]*+)*+(?:pass|\.\.\.|raise NotImplemented\w*)[^\n]*+(?!\n\s*[ \t]\S)"
 )
 _IMPORT = r"(?m)^[ \t]*+(?:import |from )(.+)"
-_TOP_LEVEL_ACTION = r"(?m)^(?!(?:async |def |class |from |[@#\s]))[^\n]*?[(:]"
+_TOP_LEVEL_ACTION = r"(?m)^(?!(?:async |def |class |from |[@#\s]|[\w.]++ *+=))[^\n]*?[(:]"
 
 
 class Wanted(NamedTuple):
@@ -64,14 +64,16 @@ def current_folder(submission: Submission, main: Source) -> str:
 
 def _programs(submission: Submission, id: str) -> list[Source]:
     importers = [source for source in submission.sources if not _is_test(source)]
-    lines = [line for source in importers for line in re.findall(_IMPORT, _code(source))]
-    imported = {"__init__", *re.findall(r"\w+", " ".join(lines))}
+    imported = {"__init__"}.union(*map(_imports, importers))
+    acting = {source for source in submission.sources if re.search(_TOP_LEVEL_ACTION, _code(source))}
+    acting_modules = set(map(_module, acting))
 
     def likelihood(source: Source) -> tuple[bool, ...]:
-        acts = bool(re.search(_TOP_LEVEL_ACTION, _code(source)))
-        is_imported = _base(source.path).removesuffix(".py") in imported
+        acts = source in acting or bool(_imports(source) & acting_modules)  # An import may start the program.
+        is_imported = _module(source) in imported
         is_named = _stem(source.name) == _stem(f"{id}.py")
-        return not source.defect, acts and is_named, not _is_test(source), not is_imported, is_named, acts
+        is_meant = is_named and source in acting
+        return not source.defect, is_meant, not _is_test(source), not is_imported, is_named, acts
 
     return sorted(_best(submission.sources, likelihood), key=lambda source: _stem(source.name) != "main")
 
@@ -79,6 +81,14 @@ def _programs(submission: Submission, id: str) -> list[Source]:
 def _best(sources: list[Source], merit: Callable[[Source], Any]) -> list[Source]:
     highest = max(map(merit, sources), default=None)
     return [source for source in sources if merit(source) == highest]
+
+
+def _imports(source: Source) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(re.findall(_IMPORT, _code(source)))))
+
+
+def _module(source: Source) -> str:
+    return _base(source.path).removesuffix(".py")
 
 
 def _is_test(source: Source) -> bool:

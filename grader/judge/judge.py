@@ -176,9 +176,8 @@ def _load_errors(runs: list[SuiteRun], skipped: list[Skipped]) -> list[Raised]:
     for error in loads[0].errors[: _MAX_NOTES * 2] if loads else ():
         is_everywhere = all(error.spans in [other.spans for other in load.errors] for load in loads[1:])
         follows_a_skip = any(error.spans[:1] > (each.statement,) for each in skipped)
-        is_a_consequence = (errors and error.name == "NameError") or (
-            follows_a_skip and "SyntaxError" not in error.classes
-        )
+        # The loader has left out each NameError that follows from a slip.
+        is_a_consequence = follows_a_skip and not {"SyntaxError", "NameError"} & set(error.classes)
         if is_everywhere and not is_a_consequence:
             errors.append(error)
     return errors

@@ -71,12 +71,11 @@ KINDS = {
 }
 REFINED = ["name_constant", "name_module", "name_math", "name_near", "else_if", "own", "other"]
 REFINED += ["input_in_function", "input_too_often", "input_in_notebook", "process", "network"]
-REFINED += ["file_elsewhere", "quotes_in_f_string", "name_not_imported"]
+REFINED += ["file_elsewhere", "name_not_imported"]
 REFINED += ["file_in_the_input", "in_the_call", "attribute_in_the_call", "name_not_loaded"]
 # The other kinds speak of a line of the student's.
 _TRUE_OF_A_CALL = ("constructor", "self", "arguments", "recursion", "name")
 
-_NESTED_QUOTES = r"""\b[fF](["'])(?:[^{}]|\{[^{}]*\})*?\{[^{}]*\1[^{}]*\1[^{}]*\}"""
 _CONSTANTS = {"true": "True", "false": "False", "none": "None", "null": "None", "nil": "None"}
 _LOOKALIKES = (
     dict.fromkeys("\u2212\u2013\u2014", "-")
@@ -108,8 +107,6 @@ def explain(error: Error, source: str, example: Counterexample | None = None) ->
     line, spot = (place.text, place.text[place.start : place.end]) if place else ("", "")
     if spot.startswith("raise ") or (error.name == "AssertionError" and line.lstrip().startswith("assert")):
         return Explanation("own", name=error.name)
-    if error.name == "SyntaxError" and sys.version_info < (3, 12) and re.search(_NESTED_QUOTES, line):
-        return Explanation("quotes_in_f_string")
     if error.refused:
         return Explanation(error.refused)
     if not example and error.name == "EOFError" and place and place.cell:

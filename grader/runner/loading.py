@@ -10,6 +10,7 @@ from types import ModuleType
 
 from grader.outcome.model import Raised, Span
 from grader.runner import scopes, wire
+from grader.runner.consequences import LostNames
 from grader.runner.errors import Describer
 from grader.runner.hang import own_stack
 from grader.runner.modules import Modules, Namespace, import_name, run_plainly
@@ -48,6 +49,7 @@ class Loader:
         self._strict = strict
         self._errors: list[Raised] = []
         self._broken: dict[str, Raised] = {}
+        self._lost = LostNames()
         self._forgave = False
         self._undefined: list[tuple[str, int]] = []
         self._namespaces: dict[SourceFile, Namespace] = {}
@@ -75,7 +77,6 @@ class Loader:
             name[:100]
             for name, value in list(namespace.items())
             if callable(value) and getattr(value, "__module__", None) == module.__name__
-            if not (isinstance(value, type) and type.__subclasses__(value))  # A base class is no misspelling.
         ]
         missing = tuple(name for name in homes if name not in found)
         return found, wire.Loaded(
@@ -119,6 +120,7 @@ class Loader:
                             defined[name] = namespace[name]
                     continue
                 has_failed, is_stopped = True, self._strict
+                self._lost.add(statement, file)
                 self._forgave |= file.is_notebook and len(cell) > 1
                 if isinstance(statement, scopes.DEFINITIONS):
                     self._undefined.append((file.path, statement.lineno))
@@ -154,9 +156,10 @@ class Loader:
         return succeeded
 
     def _note(self, error: BaseException, names: list[str], statement: Span | None) -> None:
-        if names or len(self._errors) < _MAX_ERRORS:
+        is_listed = self._lost.is_news(error) and len(self._errors) < _MAX_ERRORS
+        if names or is_listed:
             raised = self._describer.describe(error, detail=True, statement=statement)
-            self._errors = [*self._errors, raised][:_MAX_ERRORS]
+            self._errors += [raised] if is_listed else []
             self._broken |= dict.fromkeys(names, raised)
 
     def _undo_trial_lines(self, file: SourceFile, namespace: Namespace, defined: Namespace) -> None:

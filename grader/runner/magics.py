@@ -97,10 +97,10 @@ class Magics:
                 self._streams.note("cell", f"{value!r}\n")
 
     def writefile(self, options: str, text: str) -> None:
-        words = _words(options)
-        with open(words[-1], "a" if {"-a", "--append"} & set(words) else "w", encoding="utf-8") as file:
+        path = words(options)[-1]
+        with open(path, "a" if appends(options) else "w", encoding="utf-8") as file:
             file.write(text if text.endswith("\n") else text + "\n")
-        self._forget_file(words[-1])
+        self._forget_file(path)
 
     def capture(self, options: str) -> None:
         self._streams.mute("--no-stdout" not in options)
@@ -109,8 +109,8 @@ class Magics:
         self._streams.mute(False)
 
     def run(self, options: str, namespace: dict[str, Any]) -> None:
-        path = next(word for word in _words(options) if not word.startswith("-"))
-        names = namespace if "-i" in _words(options) else {"__name__": "__main__"}
+        path = next(word for word in words(options) if not word.startswith("-"))
+        names = namespace if "-i" in words(options) else {"__name__": "__main__"}
         self._run_file(path if os.path.exists(path) else f"{path}.py", names)
         namespace.update({name: value for name, value in names.items() if not name.startswith("__")})
 
@@ -118,12 +118,12 @@ class Magics:
         return os.getcwd()
 
     def mkdir(self, options: str, namespace: dict[str, Any]) -> None:
-        for folder in _words(options):
+        for folder in words(options):
             with suppress(OSError):  # A shell only prints a remark.
                 os.makedirs("." if folder.startswith("-") else folder, exist_ok=True)
 
     def cd(self, options: str, namespace: dict[str, Any]) -> None:
-        for folder in _words(options)[-1:]:
+        for folder in words(options)[-1:]:
             if os.path.isdir(folder):  # IPython only prints a remark otherwise
                 os.chdir(folder)
 
@@ -137,5 +137,9 @@ class Magics:
                 del namespace[name]
 
 
-def _words(options: str) -> list[str]:
+def appends(options: str) -> bool:
+    return bool({"-a", "--append"} & set(words(options)))
+
+
+def words(options: str) -> list[str]:
     return [word.strip("'\"") for word in re.findall(r"""'[^']*'|"[^"]*"|\S+""", options)]

@@ -7,7 +7,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from grader.runner import magics, plots
+from grader.runner import magics, notebook_files, plots
 from grader.runner.sources import SourceFile, execute, raise_syntax_errors
 from grader.runner.stand_in import StandIn
 from grader.runner.streams import Streams
@@ -21,6 +21,7 @@ class Modules:
     def __init__(self, files: dict[str, SourceFile], streams: Streams) -> None:
         self._files = files
         self._overwritten: set[str] = set()
+        self._written: dict[str, SourceFile] | None = None  # by their text
         self._folders: list[str] = []
         self.magics = magics.Magics(self._run_file, self.read_from_disk, streams)
         self._helpers = {magics.HELPER: self.magics, magics.SHOW: self.magics.show}
@@ -48,7 +49,7 @@ class Modules:
         if name in sys.stdlib_module_names:  # A handed-in `math.py` hides nothing.
             path = [folder for folder in sys.path if folder not in self._folders]
         spec = PathFinder.find_spec(name, path)
-        if spec and spec.origin in self._files and spec.origin not in self._overwritten:
+        if spec and spec.origin and self._file_at(spec.origin):
             spec.loader = self  # type: ignore[assignment]
         return spec
 
@@ -56,8 +57,7 @@ class Modules:
         """An ordinary module will do."""
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module).update(self._helpers)
-        self.run_helper(self._files[str(module.__file__)], vars(module))
+        self._run_file(str(module.__file__), vars(module))
 
     def _package_of(self, file: SourceFile) -> str:
         """Its folder and the packages above that, so that `from ..hulp import f` works."""
@@ -70,14 +70,24 @@ class Modules:
     def _run_file(self, path: str, namespace: Namespace) -> None:
         filename = os.path.abspath(path)
         namespace.update(self._helpers, __file__=filename)
-        if filename in self._files and filename not in self._overwritten:
-            self.run_helper(self._files[filename], namespace)
+        if source := self._file_at(filename):
+            self.run_helper(source, namespace)
         else:
             with open(filename, "rb") as file:
                 exec(compile(file.read(), filename, "exec"), namespace)
 
+    def _file_at(self, filename: str) -> SourceFile | None:
+        """The student's code that lies there, be it handed in or written by a notebook."""
+        if filename not in self._overwritten:
+            return self._files.get(filename)
+        if self._written is None:
+            written = (each for file in self._files.values() for each in notebook_files.written_by(file))
+            self._written = {each.text: each.file for each in written}
+        with open(filename, encoding="utf-8", errors="replace") as file:
+            return self._written.get(file.read())
+
     def read_from_disk(self, path: str) -> None:
-        """For a file that has replaced a handed-in one."""
+        """For a file that was not handed in, or has replaced one that was."""
         self._overwritten.add(os.path.abspath(path))
         PathFinder.invalidate_caches()
 

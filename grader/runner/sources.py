@@ -8,7 +8,7 @@ import warnings
 from types import CodeType
 
 from grader.runner import magics
-from grader.runner.syntax import BrokenBlock, statements
+from grader.runner.syntax import BrokenBlock, point_at_code, statements
 from grader.runner.wire import Cells
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
@@ -38,6 +38,12 @@ class SourceFile:
         """Every statement that Python can read."""
         return [statement for cell in self.cells for statement in cell if isinstance(statement, ast.stmt)]
 
+    def part(self, first_line: int, text: str) -> "SourceFile":
+        """Plain Python that stands in this file as text."""
+        part = SourceFile(self.number, self.path, "", [(first_line, text)], is_notebook=False)
+        part.filename = self.filename
+        return part
+
     def compile(self, *body: ast.stmt, flags: int = 0) -> CodeType:
         if (body, flags) not in self._compiled:
             tree = ast.Module(list(body), [])
@@ -47,9 +53,9 @@ class SourceFile:
         return self._compiled[body, flags]
 
     def _parse(self, first_line: int, text: str) -> list[Statement]:
-        text = magics.translate_cell(text) if self.is_notebook else text
+        code = magics.translate_cell(text) if self.is_notebook else text
         found: list[Statement] = []
-        for statement in statements(text, first_line, self.filename):
+        for statement in statements(code, first_line, self.filename):
             match statement:
                 case ast.Import([_, _, *_] as names):  # One missing module should not take the others along.
                     found += [ast.copy_location(ast.Import([name]), statement) for name in names]
@@ -58,6 +64,8 @@ class SourceFile:
                     found.append(statement)
                 case _:
                     found.append(statement)
+        if errors := [block.error for block in found if isinstance(block, BrokenBlock)]:
+            point_at_code(errors, text, first_line)
         if self.is_notebook and found and isinstance(last := found[-1], ast.Expr):
             show = ast.copy_location(ast.Name(magics.SHOW, ast.Load()), last)
             last.value = ast.copy_location(ast.Call(show, [last.value], []), last)

@@ -2,11 +2,11 @@
 
 import ast
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.runner import magics
+from grader.runner import fstrings, magics
 from grader.runner.scanning import end_of_line
 
 # A line at the margin, together with the decorators that it starts with.
@@ -18,11 +18,22 @@ _SEARCHES_OF_THE_WHOLE_TEXT = 10  # this keeps the time linear where many bracke
 class BrokenBlock(NamedTuple):
     error: SyntaxError
     names: list[str]  # what it was meant to define
+    text: str
 
 
 def statements(text: str, first_line: int, filename: str) -> list[ast.stmt | BrokenBlock]:
     whole = _parse(text, first_line, filename)
     return list(_by_block(text, first_line, filename) if isinstance(whole, SyntaxError) else whole)
+
+
+def point_at_code(errors: list[SyntaxError], text: str, first_line: int) -> None:
+    """Python notices that something is missing only at the end of the block, which may be an empty line."""
+    lines = dict(enumerate(text.split("\n"), first_line))
+    with_code = [number for number, line in lines.items() if line.strip()[:1] not in ("", "#")]
+    for error in errors if with_code else ():
+        nearest = with_code[max(bisect_right(with_code, error.lineno or 0) - 1, 0)]
+        if nearest != error.lineno:
+            error.lineno, error.text, error.offset = nearest, lines[nearest], len(lines[nearest]) + 1
 
 
 def _by_block(text: str, first_line: int, filename: str) -> Iterator[ast.stmt | BrokenBlock]:
@@ -40,8 +51,9 @@ def _by_block(text: str, first_line: int, filename: str) -> Iterator[ast.stmt | 
             if not isinstance(longer, SyntaxError):
                 parsed, end = longer, further
         if isinstance(parsed, SyntaxError):
-            names = re.findall(_DEFINED_NAME, text[start:end])
-            yield BrokenBlock(parsed, [function or variable for function, variable in names])
+            block = text[start:end]
+            names = [function or variable for function, variable in re.findall(_DEFINED_NAME, block)]
+            yield BrokenBlock(parsed, names, block)
         else:
             yield from parsed
         above += text.count("\n", start, end)
@@ -62,7 +74,7 @@ def _parse(text: str, cell_start: int, filename: str, above: int = 0) -> list[as
         try:
             tree = ast.parse(text)
         except SyntaxError:
-            tree = ast.parse(magics.translate_lines(text))
+            tree = fstrings.parse(magics.translate_lines(text))
     except (RecursionError, MemoryError, ValueError):  # how the parser refuses extreme input
         return SyntaxError("too complex to compile", (filename, first_line, 0, ""))
     except SyntaxError as error:

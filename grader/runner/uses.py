@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from grader.runner import scopes, wire
+from grader.runner import notebook_files, scopes, wire
 from grader.runner.cycles import certainly_recursive, possibly_recursive
 from grader.runner.scopes import Visit
 from grader.runner.sources import SourceFile
@@ -40,13 +40,14 @@ def inspect(
     `shadowed` are the builtins that a run found replaced. Any other counts as the builtin, whatever the
     source assigns to it.
     """
+    files = files | {each.path: each.file for each in notebook_files.written_by(main)}
     script = main if main.is_notebook or not homes else None
     survey = _Survey(files, set(homes), set(shadowed if homes else vars(builtins)), set(undefined), script)
     for name, path in homes.items():
         in_main = survey.top_level(main).binders(name)
         survey.follow(main if in_main else files[path], name)
     if not homes:
-        survey.reach(main, main.body)
+        survey.reach_script(main)
     survey.finish()
     reached = [(file.path, statement) for file, statement in survey.reached]
     for place in certainly_recursive(reached)[:1]:
@@ -64,7 +65,8 @@ class _Survey:
         undefined: set[tuple[str, int]],
         script: SourceFile | None,
     ) -> None:
-        self._script = script  # the file that runs as `__main__`
+        self._scripts = {script}  # the files that run as `__main__`
+        self._hosts: dict[SourceFile, SourceFile] = {}  # for `%run -i`: the notebook whose names a file sees
         self._files = files
         self._names = names
         self._shadowed = shadowed
@@ -79,8 +81,31 @@ class _Survey:
     def top_level(self, file: SourceFile) -> TopLevel:
         if file not in self._top_levels:
             undefined = {line for path, line in self._undefined if path == file.path}
-            self._top_levels[file] = TopLevel(file.body, file is not self._script, undefined)
+            body = [each for statement in file.body for each in (statement, *self._runs(statement, file))]
+            self._top_levels[file] = TopLevel(body, file not in self._scripts, undefined)
         return self._top_levels[file]
+
+    def _runs(self, statement: ast.stmt, file: SourceFile) -> Iterator[ast.stmt]:
+        """Each `%run` in a statement, as an import of all the names that the file sets."""
+        for run in notebook_files.runs(statement, file) if file.is_notebook else ():
+            module = f"/{run.path}" if run.path in self._files else f"/{run.path}.py"
+            if script := self._helper(module):
+                self._scripts.add(script)
+                if run.shares_names:
+                    self._hosts[script] = file
+                names = sorted(set().union(*map(scopes.bound, script.body)))
+                found: ast.stmt = ast.ImportFrom(module, [ast.alias(name) for name in names], 0)
+                if not isinstance(statement, ast.Expr):
+                    # It may not run, and an import within a block replaces no earlier definition.
+                    found = ast.With([], [found])
+                yield ast.fix_missing_locations(ast.copy_location(found, statement))
+
+    def reach_script(self, file: SourceFile) -> None:
+        """All of a program, and of the files that it runs."""
+        self.reach(file, self.top_level(file).body)
+        for script in self._files.values():
+            if script in self._scripts:
+                self.reach(script, script.body)
 
     def reach(self, file: SourceFile, statements: list[ast.stmt]) -> None:
         for statement in statements:
@@ -148,6 +173,8 @@ class _Survey:
         """A function sees a name as the whole file leaves it. Other code sees it as it is by then."""
         top = self.top_level(file)
         binders = top.binders(name, before=None if visit.is_deferred else statement)
+        if file in self._hosts:
+            self.follow(self._hosts[file], name)
         stars = [binder for binder in top.binders("*") if not binders and self._may_offer(binder, name)]
         if not hasattr(builtins, name):
             yield from () if binders else [name]
@@ -198,6 +225,9 @@ class _Survey:
                     yield from (path, *path.split("."))
 
     def _helper(self, module: str) -> SourceFile | None:
+        """A file that is run need not have a module's name, so it goes by a slash and its path."""
+        if module.startswith("/"):
+            return self._files.get(module[1:])
         if not module or module.partition(".")[0] in sys.stdlib_module_names:
             return None
         endings = tuple(f"/{module.replace('.', '/')}{rest}" for rest in (".py", "/__init__.py"))

@@ -46,7 +46,7 @@ class Ready(NamedTuple):
 class Loaded(NamedTuple):
     missing: tuple[str, ...] = ()
     broken: dict[str, Raised] = {}  # for each name whose definition failed
-    errors: tuple[Raised, ...] = ()  # of top-level statements
+    errors: tuple[Raised, ...] = ()  # of top-level statements, less the NameErrors that follow from others
     functions: tuple[str, ...] = ()  # all that the solution defines
     shadowed: tuple[str, ...] = ()  # the builtins that it has replaced
     undefined: tuple[tuple[str, int], ...] = ()  # the file and line of definitions that did not take effect

@@ -1,6 +1,5 @@
 import json
 import re
-import sys
 from xml.etree import ElementTree
 
 import mistune
@@ -76,7 +75,6 @@ def test_english_by_setting(grader_for):
         ("print x", "tussen haakjes"),
         ("open('weg.txt')", "bestand of map die er niet is"),
         ("open('C:/Mijn map/weg.txt')", "geen pad van je eigen computer"),
-        *[('return f"{x * "é"}"', "pas vanaf Python 3.12")] * (sys.version_info < (3, 12)),
         ("return 2x", "`2 * x`"),
         ("return x)", "geen passend openingshaakje"),
         ("break", "buiten een lus"),

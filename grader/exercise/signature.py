@@ -20,6 +20,7 @@ class Definition(NamedTuple):
     parameters: list[Parameter]
     header: str  # the first line of a solution
     is_class: bool
+    stub: ast.FunctionDef  # as written; for a class, with the parameters of its constructor
 
 
 def definitions(signature: Snippet | None) -> list[Definition]:
@@ -37,7 +38,7 @@ def definitions(signature: Snippet | None) -> list[Definition]:
             raise AuthoringError([signature.problem(f"cannot read the signature; {fix}")]) from None
         assert isinstance(function, ast.FunctionDef)
         header = f"class {function.name}:" if is_class else f"def {head}:"
-        found.append(Definition(function.name, _parameters(function.args), header, is_class))
+        found.append(Definition(function.name, _parameters(function.args), header, is_class, function))
     return found
 
 

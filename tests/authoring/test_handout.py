@@ -1,9 +1,13 @@
+import html
+import re
 import subprocess
 import sys
 
 import pytest
 import yaml
 from helpers import DOUBLE, KWADRAATSCORES, MAE, R2, RIGHT, ROOT, cli, notebook, statuses
+
+from grader.authoring.statement import statement_page
 
 
 def self_check(folder, *arguments):
@@ -98,3 +102,72 @@ def test_the_statement_has_formulas_examples_and_the_slider(handout, browser):
     assert page.locator("output").all_inner_texts() == ["10", "2,8", "20,8", "4,561"]
     page.get_by_label("Vijfde fout").fill("6")
     assert page.locator("output").all_inner_texts() == ["6", "2", "8", "2,828"]
+
+
+def code_blocks(grader):
+    page = statement_page(grader.assignment, "nl")
+    return [html.unescape(block) for block in re.findall(r"(?s)<pre><code>(.*?)</code></pre>", page)]
+
+
+def test_the_statement_shows_the_outcomes_that_the_teacher_wrote(grader_for):
+    exercise = """
+signature: derde(x)
+tolerance: 0.01
+output: numbers
+reference: |
+  def derde(x):
+      print("Van", x)
+      with open("uit.txt", "w") as file:
+          file.write(f"x={x}")
+      return x / 3
+examples:
+  - call: derde(2)
+    returns: 0.67
+    prints: Een derde van 2
+    writes: {uit.txt: x is 2}
+  - call: derde(1)
+tests:
+  - cases: [{call: derde(9)}]
+"""
+    assert code_blocks(grader_for(exercise)) == [
+        *("derde(2)", "0.67", "Een derde van 2", "x is 2"),
+        *("derde(1)", "0.3333333333333333", "Van 1", "x=1"),
+    ]
+
+
+ACCOUNT = """
+prelude: "class Basis: pass"
+reference: |
+  class Rekening(Basis):
+      def geheime_hulp(self, bedrag):
+          return bedrag
+      def stort(self, bedrag, keer=1):
+          self.stand += self.geheime_hulp(bedrag) * keer
+      def __init__(self, begin=0):
+          self.stand = begin
+      @property
+      def saldo(self):
+          return self.stand
+tests:
+  - cases: [{call: "r = Rekening(1)\\nr.stort(2)\\nr.saldo"}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("signature", "header", "constructor", "method"),
+    [
+        ("class Rekening(saldo: int = 0)", "Rekening", "saldo: int=0", "bedrag, keer=1"),
+        ("class Rekening", "Rekening", "begin=0", "bedrag, keer=1"),
+        ("class Rekening(Basis)", "Rekening(Basis)", "begin=0", "bedrag, keer=1"),
+        ("class Rekening(saldo):\n    def stort(self, euro)", "Rekening", "saldo", "euro"),
+    ],
+)
+def test_the_statement_shows_the_parameters_of_a_class(grader_for, signature, header, constructor, method):
+    grader = grader_for(yaml.safe_dump({"signature": signature}) + ACCOUNT)
+    assert code_blocks(grader)[0].splitlines() == [
+        f"class {header}:",
+        f"    def __init__(self, {constructor}): ...",
+        f"    def stort(self, {method}): ...",
+        "    @property",
+        "    def saldo(self): ...",
+    ]

@@ -94,6 +94,8 @@ def _environment(language: Language, skin: str, colour: bool) -> jinja2.Environm
         "shorten": text.shorten,
         "markdown": text.markdown,
         "inline": text.inline,
+        "one_line": text.one_line,
+        "line_start": text.line_start,
         "number": lambda value, decimals=None: text.number(value, language, decimals),
         "wrap": _wrap,
         "paint": lambda line, codes: f"\x1b[{codes}m{line}\x1b[0m" if colour else line,

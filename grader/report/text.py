@@ -9,6 +9,18 @@ from typing import Any
 from grader.config import Language
 
 _BROKEN_FORMULA = '<code class="latex">'
+# Matches up to the character with which a line would open something other than a paragraph.
+_BLOCK_MARKER = re.compile(
+    r"""^\d+(?=[.)](\s|$))     # a numbered list
+    | ^(?=[-+*](\s|$)          # a list
+        | [#>]                 # a heading or a quote
+        | [-*_\s]{3,}$         # a rule
+        | ~~~ | ```+[^`]*$     # a block of code
+        | \[[^\]]*\](:|$)      # the definition of a link
+        | <                    # a block of HTML
+    )""",
+    re.VERBOSE,
+)
 # Control characters, surrogates, and what breaks lines or reverses the direction of writing.
 _UNPRINTABLE = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -47,7 +59,17 @@ def markdown(text: str) -> str:
 
 
 def inline(text: str) -> str:
-    return markdown(text).strip().removeprefix("<p>").removesuffix("</p>")
+    """A title or a name as HTML. It may hold code, emphasis and formulas, but is never a list or heading."""
+    return markdown(line_start(text)).strip().removeprefix("<p>").removesuffix("</p>")
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"\s*\n\s*", " ", str(text).strip())
+
+
+def line_start(text: str) -> str:
+    """A title as Markdown that can start a line: the `1.` of `1. Prijs` is escaped, so it opens no list."""
+    return _BLOCK_MARKER.sub(r"\g<0>\\", one_line(text), count=1)
 
 
 @cache
@@ -71,9 +93,9 @@ def broken_formulas(text: str) -> list[str]:
 
 
 def _formula(latex: str, display: str) -> str:
-    from latex2mathml.converter import convert
+    from grader.report.formulas import mathml
 
     try:
-        return convert(latex, display=display)
+        return mathml(latex, display)
     except Exception:  # The library's errors have no base class of their own.
         return f"{_BROKEN_FORMULA}{html.escape(latex)}</code>"

@@ -2,9 +2,11 @@
 
 import ast
 import textwrap
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from grader.classroom.hand_ins import Remark
@@ -22,6 +24,7 @@ _JUST_UNDER = 0.05  # of the highest grade
 _NEARLY_EVERYONE = 0.9
 _GROUPS_PER_EXERCISE = 8
 _COMMON_MISTAKES = 12
+_BARS = 10  # from zero to the highest grade
 
 
 class GradedStudent(NamedTuple):
@@ -34,9 +37,23 @@ class Row(NamedTuple):
     student: Student
     link: str
     grade: float
+    passed: bool
     score: float
     scores: dict[str, float]  # by exercise id
     remarks: list[Remark]
+
+
+class Bar(NamedTuple):
+    """The students with a grade from `start` up to `end`. The last bar includes its end."""
+
+    start: float
+    end: float
+    failed: int
+    passed: int
+
+    @property
+    def students(self) -> int:
+        return self.failed + self.passed
 
 
 class TestKey(NamedTuple):
@@ -84,7 +101,7 @@ class Overview:
             decimals=self._config.grade.decimals,
             titles=self._titles,
             missed_by_all=self.missed_by_all,
-            bins=self._bins(),
+            bars=self._bars(),
             right={id: self._statuses[id, "passed"] for id in self._titles},
             graded_on=self._graded_on,
             tests=self._tests,
@@ -142,7 +159,9 @@ class Overview:
         self.passed += result.passed
         student = result.student or Student(result.submission, result.submission)
         scores = {exercise.id: exercise.score for exercise in result.exercises}
-        self.rows.append(Row(student, graded.link, result.grade, result.score, scores, remarks))
+        self.rows.append(
+            Row(student, graded.link, result.grade, result.passed, result.score, scores, remarks)
+        )
 
     def _count_tests(self, exercise: ExerciseResult) -> None:
         passes = self._tests.setdefault(exercise.id, Counter())
@@ -151,14 +170,16 @@ class Overview:
             passes[TestKey(test.name, seen[test.name])] += test.passed
             seen[test.name] += 1
 
-    def _bins(self) -> list[tuple[str, int, bool]]:
-        """Label, count, and whether those pass. Grades round to the nearest step, as a 5.5 does to a 6."""
-        lowest, passing, highest = map(float, score.scale(self._config.grade))
-        step = int(highest) // 10
-        counts = Counter(int(row.grade / step + 0.5) * step for row in self.rows)
+    def _bars(self) -> list[Bar]:
+        """The edges are laid out from the lowest pass, so that no bar lies on both sides of it."""
+        lowest, passing, highest = score.scale(self._config.grade)
+        steps = [passing + number * highest / _BARS for number in range(-_BARS, _BARS + 1)]
+        inner = [float(edge) for edge in steps if lowest < edge < highest]
+        # A result that is kept from an earlier run may have passed or failed under other settings.
+        counts = Counter((bisect_right(inner, row.grade), row.passed) for row in self.rows)
         return [
-            (str(grade), counts[grade], grade >= passing)
-            for grade in range(int(lowest), int(highest) + 1, step)
+            Bar(start, end, failed=counts[index, False], passed=counts[index, True])
+            for index, (start, end) in enumerate(pairwise([float(lowest), *inner, float(highest)]))
         ]
 
     def _samples(self) -> list[dict[str, Any]]:

@@ -97,6 +97,14 @@ def parser() -> ArgumentParser:
     )
     _add_service_options(command("worker", "grade for a `grader serve --queue`, on any machine"))
 
+    connect = command("connect", "print the address with which an LMS's admin connects it to the service")
+    connect.add_argument("name", metavar="NAME", help="such as moodle; it becomes part of each student's id")
+    connect.add_argument("--config", type=Path, metavar="FILE", help="the service's, for its `url`")
+    connect.add_argument(
+        "--frame", action="append", default=[], metavar="URL", help="another address of the LMS; repeatable"
+    )
+    _add_database_options(connect)
+
     student = command("student", "export or erase all that the service holds on one student")
     student.add_argument("action", choices=["export", "erase"])
     student.add_argument("id", metavar="ID", help="as sent to the upload hook, or PLATFORM:USER for LTI")

@@ -149,6 +149,13 @@ def worker(options: Namespace) -> int:
     return 0
 
 
+def connect(options: Namespace) -> int:
+    with _service_extra():
+        from grader.service.run import connect
+    print(connect(options))
+    return 0
+
+
 def student(options: Namespace) -> int:
     with _service_extra():
         from grader.service.run import export_or_erase

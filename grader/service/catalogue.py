@@ -3,6 +3,7 @@
 import logging
 import tempfile
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from grader.service.tables import assignments
 from grader.suite.assignment import Assignment, load_assignment
 
 _SUFFIXES = (".yaml", ".yml", ".j2")
+_BUILDS_AT_ONCE = 4
 _VERSION = select(assignments.c.version).where(assignments.c.name == bindparam("name"))
 _log = logging.getLogger("grader")
 
@@ -32,27 +34,40 @@ class Catalogue:
         self._config = config
         self._folders = folders
         self._parent = parent
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()  # never held during a build
+        self._loading = threading.RLock()
+        self._builders = ThreadPoolExecutor(_BUILDS_AT_ONCE)
+        self._builds: dict[Path, Future[None]] = {}
         self._seen: dict[Path, object] = {}
         self._names: dict[Path, str] = {}
         self._built: dict[str, tuple[str, Assignment]] = {}
         self.errors: dict[Path, str] = {}
 
     def offered(self) -> dict[str, Assignment]:
-        """As they are now: an edit since the last call is built first."""
+        """The last good versions, at once. An edit starts to build in the background."""
         with self._lock:
-            folders = self._folders + (_subfolders(self._parent) if self._parent else [])
-            for folder in folders:
-                if self._seen.get(folder, ()) != (stamp := _stamp(folder)):
-                    self._publish(folder)
-                    self._seen[folder] = stamp
-            return {name: self._built[name][1] for folder in folders if (name := self._names.get(folder))}
+            return self._look()
+
+    def up_to_date(self, name: str | None = None) -> dict[str, Assignment]:
+        """As they are now: it waits for the edit of this assignment, or else for all."""
+        while True:
+            with self._lock:
+                offered = self._look()
+                builds = self._builds_of(name if name in offered else None)
+            if not builds:
+                return offered
+            for build in builds:
+                build.result()
+
+    def is_building(self, name: str | None = None) -> bool:
+        with self._lock:
+            return bool(self._builds_of(name))
 
     def published(self, name: str) -> Assignment:
         """Also one whose folder is gone, so that no accepted upload is stranded."""
         ((version,),) = self._database.read(_VERSION, name=name)
         if self._built.get(name, ("",))[0] != version:
-            with self._lock:
+            with self._loading:
                 (row,) = self._database.read(select(assignments).where(assignments.c.name == name))
                 if self._built.get(name, ("",))[0] != row.version:
                     contents = msgspec.msgpack.decode(row.files, type=dict[str, bytes])
@@ -66,41 +81,56 @@ class Catalogue:
                 (text for folder, text in self.errors.items() if self._names.get(folder) == name), None
             )
 
-    def _publish(self, folder: Path) -> None:
+    def _builds_of(self, name: str | None) -> list[Future[None]]:
+        return [build for folder, build in self._builds.items() if name in (None, self._names.get(folder))]
+
+    def _look(self) -> dict[str, Assignment]:
+        self._builds = {folder: build for folder, build in self._builds.items() if not build.done()}
+        folders = self._folders + (_subfolders(self._parent) if self._parent else [])
+        for folder in folders:
+            if folder not in self._builds and self._seen.get(folder, ()) != (stamp := _stamp(folder)):
+                self.errors.pop(folder, None)
+                self._builds[folder] = self._builders.submit(self._take_over, folder, stamp)
+        return {name: self._built[name][1] for folder in folders if (name := self._names.get(folder))}
+
+    def _take_over(self, folder: Path, stamp: object) -> None:
+        """After a fault that is not the teacher's, the folder stays unseen and is tried again."""
         try:
-            contents = {
-                path.name: files.read_bytes(path, files.MAX_YAML_BYTES + 1) for path in _files(folder)
-            }
-            assignment = self._build(folder, contents)
-            if any(
-                name == assignment.name and other != folder and other.exists()
-                for other, name in self._names.items()
-            ):
-                raise InputError(
-                    f"{folder} and another folder are both called {assignment.name!r}; rename one"
-                )
+            self._publish(folder)
         except InputError as error:
-            self.errors[folder] = str(error)
             _log.error("%s does not build, so its last good version stays:\n%s", folder, error)
-            for (name,) in self._database.read(
-                select(assignments.c.name).where(assignments.c.folder == str(folder))
-            ):
-                self.published(name)
-                self._names.setdefault(folder, name)
-            return
+            self._keep_last_good_version(folder, str(error))
+        except Exception as error:
+            _log.error("cannot build %s: %r", folder, error)
+            raise
+        self._seen[folder] = stamp
+
+    def _publish(self, folder: Path) -> None:
+        contents = {path.name: files.read_bytes(path, files.MAX_YAML_BYTES + 1) for path in _files(folder)}
+        assignment = self._build(folder, contents)
         packed = msgspec.msgpack.encode(contents)
-        row = {
-            "name": assignment.name,
-            "folder": str(folder),
-            "version": sha256(packed).hexdigest(),
-            "files": packed,
-        }
-        with self._database.write(lock="assignments") as connection:
-            connection.execute(delete(assignments).where(assignments.c.name == assignment.name))
-            connection.execute(insert(assignments), row)
-        self._built[assignment.name] = str(row["version"]), assignment
-        self._names[folder] = assignment.name
-        self.errors.pop(folder, None)
+        name, version = assignment.name, sha256(packed).hexdigest()
+        with self._loading, self._lock:
+            if any(
+                name == taken and other != folder and other.exists() for other, taken in self._names.items()
+            ):
+                raise InputError(f"{folder} and another folder are both called {name!r}; rename one")
+            with self._database.write(lock="assignments") as connection:
+                connection.execute(delete(assignments).where(assignments.c.name == name))
+                row = {"name": name, "folder": str(folder), "version": version, "files": packed}
+                connection.execute(insert(assignments), row)
+            self._built[name] = version, assignment
+            self._names[folder] = name
+
+    def _keep_last_good_version(self, folder: Path, error: str) -> None:
+        with self._lock:
+            self.errors[folder] = error
+        for (name,) in self._database.read(
+            select(assignments.c.name).where(assignments.c.folder == str(folder))
+        ):
+            self.published(name)
+            with self._lock:
+                self._names.setdefault(folder, name)
 
     def _build(self, folder: Path, contents: dict[str, bytes]) -> Assignment:
         """From a copy, so that what is published is exactly what was built."""

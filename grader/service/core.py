@@ -1,28 +1,32 @@
 """The service's parts, and what both the API and the pages do with them."""
 
+import re
+import shutil
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Row
 
-from grader.classroom.hand_ins import Remark
-from grader.classroom.overview import GradedStudent, Overview
 from grader.config import Config
-from grader.judge.result import Note, Student
+from grader.judge.result import Note
 from grader.service.catalogue import Catalogue
+from grader.service.courier import Courier
 from grader.service.grading import Threads
 from grader.service.keys import Keys
+from grader.service.members import Members
 from grader.service.platforms import Platforms
 from grader.service.queue import Queue
-from grader.service.store import Store, Upload, result_of
+from grader.service.store import Store, Upload
 from grader.service.tickets import Tickets
+from grader.submission.model import Defect, Source, is_code
 from grader.submission.read import from_upload
-from grader.suite.assignment import Assignment
 
 MAX_WAITERS = 96  # each holds one of the web server's threads
 _RECHECK_SECONDS = 0.5
+_SIGN_OF_CODE = r"(?m)\w\(|^[ \t]*+(\w++ *+=|(def|class|import)\s)"
 
 
 class Ungradable(Exception):
@@ -34,20 +38,23 @@ class Ungradable(Exception):
 
 class Service:
     def __init__(
-        self, config: Config, store: Store, catalogue: Catalogue, graders: Threads | Queue, keys: Keys
+        self, config: Config, store: Store, catalogue: Catalogue, graders: Threads | Queue, data: Path
     ) -> None:
         self.config = config
         self.store = store
         self.catalogue = catalogue
         self.graders = graders
-        self.keys = keys
+        self.keys = Keys(data)
+        self._data = data
         self.tickets = Tickets(store.database)
-        self.platforms = Platforms(config.service.platforms, keys)
+        self.platforms = Platforms(config.service.platforms, store.database, self.keys)
+        self.members = Members(store.database, self.platforms)
+        self.courier = Courier(store, config, self.platforms, self.keys)
         self._waiters = threading.BoundedSemaphore(MAX_WAITERS)
 
     def accept(self, upload: Upload) -> str:
         sources = from_upload(upload.filename, upload.content, self.config.limits).sources
-        if (defect := sources[0].defect) and all(source.defect for source in sources):
+        if (defect := _defect(sources[0])) and all(map(_defect, sources)):
             raise Ungradable(Note(defect, sources[0].name))
         id = self.store.accept(upload)
         self.graders.wake()
@@ -74,33 +81,15 @@ class Service:
         self.graders.wake()
         return count
 
-    def overview(self, assignment: Assignment, link: str, report_url: Callable[[str], str]) -> Overview:
-        attempts = self.store.attempts(assignment.name, link)
-        counting = self.store.counting(attempts)
-        counting.sort(key=lambda attempt: attempt.name.casefold())
-        remarks = self._remarks(assignment.name, link, attempts) if link else {}
-
-        def students() -> Iterator[GradedStudent]:
-            for row in filter(None, (self.store.get(attempt.id) for attempt in counting)):
-                yield GradedStudent(result_of(row), report_url(row.id), remarks.get(row.student, []))
-
-        return Overview(assignment, self.config, students)
-
-    def _remarks(self, assignment: str, link: str, attempts: list[Row[Any]]) -> dict[str, list[Remark]]:
-        """Why a student's grade on the page may not be the one in the LMS."""
-        students_by_kind = {
-            "being-graded": {attempt.student for attempt in attempts if attempt.state != "done"},
-            "no-column": self.store.without_a_column(assignment, link),
-            "undelivered": self.store.undelivered(assignment, link),
-        }
-        remarks: dict[str, list[Remark]] = {}
-        for kind, students in students_by_kind.items():
-            for student in students:
-                remarks.setdefault(student, []).append(Remark(kind))
-        return remarks
+    def is_healthy(self) -> bool:
+        """Whether the largest upload could be stored and graded now."""
+        self.tickets.issue("health", b"", 0)  # Only a write shows that a database's own disk is full.
+        # SQLite writes an upload twice: to its log, and then to the database.
+        needed = 2 * self.config.service.upload_mb << 20
+        has_room = all(shutil.disk_usage(path).free > needed for path in (self._data, tempfile.gettempdir()))
+        return has_room and self.graders.is_healthy()
 
 
-def without_a_grade(attempts: list[Row[Any]]) -> list[tuple[Student, list[Remark]]]:
-    graded = {attempt.student for attempt in attempts if attempt.grade is not None}
-    names = {attempt.student: attempt.name for attempt in attempts if attempt.student not in graded}
-    return [(Student(id, name), [Remark("being-graded")]) for id, name in names.items()]
+def _defect(source: Source) -> Defect | None:
+    is_prose = not is_code(source.name) and not re.search(_SIGN_OF_CODE, source.text)
+    return source.defect or ("binary" if is_prose else None)

@@ -1,4 +1,4 @@
-"""Delivers results to callbacks and gradebooks, and keeps trying until they arrive."""
+"""Delivers results to callbacks and gradebooks, and keeps trying while that can still succeed."""
 
 import hmac
 import logging
@@ -7,87 +7,115 @@ import time
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row, select, update
+from msgspec.structs import replace
+from sqlalchemy import Row
 
 from grader.config import Config
 from grader.judge.score import scale
+from grader.service.deliveries import Callback, GradebookCell, History, State, destination_of, history_of
 from grader.service.grading import describe
 from grader.service.keys import Keys
-from grader.service.platforms import Http, Platforms
-from grader.service.store import Callback, Store, destination_of, result_of
-from grader.service.tables import deliveries
+from grader.service.platforms import Http, NoToken, Platforms, Score, is_refusal, status_of
+from grader.service.store import Store, counting, result_of
 
 _POLL_SECONDS = 0.25
-_BETWEEN_SCORES = 1.1  # Moodle refuses a score unless it is a whole second later than the last
-_LEASE_SECONDS = 30
 _LONGEST_WAIT = 30
 _LONGEST_WAIT_IF_REFUSED = 3600
+_TRIES_IF_REFUSED = 3  # Canvas also refuses a score while its clock is ahead of ours.
+_ROUNDING = 0.002  # of the highest grade; an LMS may round what it stores
 _log = logging.getLogger("grader")
 
 
 class Courier:
-    """One thread for each receiver in the config, so that one that is down delays no other."""
+    """One thread for each receiver, so that one that is down delays no other."""
 
     def __init__(self, store: Store, config: Config, platforms: Platforms, keys: Keys) -> None:
         self._store = store
+        self._outbox = store.outbox
         self._platforms = platforms
         self._keys = keys
-        self._receivers = [*config.service.callbacks, *config.service.platforms]
+        self._callbacks = config.service.callbacks
+        self._served: set[str] = set()
 
     def start(self) -> None:
-        for receiver in self._receivers:
+        """Called again, it takes on the LMSs that were connected since."""
+        for receiver in {*self._callbacks, *self._platforms.by_name} - self._served:
+            self._served.add(receiver)
             threading.Thread(target=self._run, args=(receiver,), daemon=True).start()
 
     def _run(self, receiver: str) -> None:
         while True:
             try:
-                while delivery := self._take(receiver):
+                while delivery := self._outbox.take(receiver):
                     self._attempt(delivery)
             except Exception as error:
                 _log.error("cannot deliver: %s", describe(error))
             time.sleep(_POLL_SECONDS)
 
-    def _take(self, receiver: str) -> Row[Any] | None:
-        now, c = time.time(), deliveries.c
-        ready = (c.receiver == receiver, c.due <= now, c.last_tried <= now - _BETWEEN_SCORES)
-        for delivery in self._store.database.read(select(deliveries).where(*ready).order_by(c.due).limit(1)):
-            with self._store.database.write() as connection:
-                lease = (
-                    update(deliveries).where(c.key == delivery.key, *ready).values(due=now + _LEASE_SECONDS)
-                )
-                return connection.execute(lease.returning(deliveries)).first()
-        return None
-
     def _attempt(self, delivery: Row[Any]) -> None:
-        due = None
         try:
-            self._send(delivery.submission, is_first=not delivery.last_tried)
+            state = self._send(delivery)
         except Exception as error:
-            status = getattr(getattr(error, "response", None), "status_code", 0)
-            longest = _LONGEST_WAIT_IF_REFUSED if status in (400, 403, 404, 422) else _LONGEST_WAIT
-            due = time.time() + min(2 ** min(delivery.failures, 20), longest)
+            status = status_of(error)
             _log.warning("%s has not arrived: %s", delivery.submission, status or type(error).__name__)
-        this = update(deliveries).where(deliveries.c.key == delivery.key)
-        with self._store.database.write() as connection:
-            connection.execute(this.values(last_tried=time.time()))
-            # If a newer result came in meanwhile, that stays due.
-            unchanged = this.where(deliveries.c.version == delivery.version)
-            connection.execute(unchanged.values(due=due, failures=delivery.failures + 1))
+            # Only an LMS's no to the score itself is final. Without a token, an admin has yet to act.
+            is_of_score = delivery.receiver not in self._callbacks and not isinstance(error, NoToken)
+            if is_refusal(error) and is_of_score and delivery.failures + 1 >= _TRIES_IF_REFUSED:
+                self._outbox.settle(delivery, "refused", status, None)
+            else:
+                longest = _LONGEST_WAIT_IF_REFUSED if is_refusal(error) else _LONGEST_WAIT
+                wait = min(2 ** min(delivery.failures, 20), longest)
+                self._outbox.settle(delivery, "failing", status, time.time() + wait)
+        else:
+            self._outbox.settle(delivery, state, None, None)
 
-    def _send(self, id: str, is_first: bool) -> None:
-        if not (submission := self._store.get(id)):  # erased
-            return
+    def _send(self, delivery: Row[Any]) -> State:
+        if not (submission := self._store.get(delivery.submission)):
+            return "delivered"  # It was erased, and its delivery with it.
         destination = destination_of(submission)
         if isinstance(destination, Callback):
-            body = msgspec.json.encode({"id": id, "state": "done", "result": msgspec.Raw(submission.result)})
-            now = int(time.time())
-            digest = hmac.new(self._keys.callback.encode(), b"%d.%s" % (now, body), "sha256").hexdigest()
-            headers = {"Content-Type": "application/json", "X-Grader-Signature": f"t={now},v1={digest}"}
-            with Http() as http:
-                http.post(destination.url, data=body, headers=headers).raise_for_status()
-        else:
-            attempts = self._store.attempts(submission.assignment, submission.link, submission.student)
-            (counting,) = self._store.counting(attempts)
-            maximum = float(scale(result_of(submission).grading)[2])
-            is_new = is_first or submission.generation == 0
-            self._platforms.send_score(destination, counting.grade, maximum, counting.created, is_new)
+            self._call_back(destination, submission)
+            return "delivered"
+        score = self._score_that_counts(submission)
+        # The last result of a regrade makes this delivery due again.
+        return self._fill_in(destination, score, delivery) if score else "waiting"
+
+    def _call_back(self, callback: Callback, submission: Row[Any]) -> None:
+        result = msgspec.Raw(submission.result)
+        body = msgspec.json.encode({"id": submission.id, "state": "done", "result": result})
+        now = int(time.time())
+        digest = hmac.new(self._keys.callback.encode(), b"%d.%s" % (now, body), "sha256").hexdigest()
+        headers = {"Content-Type": "application/json", "X-Grader-Signature": f"t={now},v1={digest}"}
+        with Http() as http:
+            http.post(callback.url, data=body, headers=headers).raise_for_status()
+
+    def _score_that_counts(self, submission: Row[Any]) -> Score | None:
+        attempts = self._store.attempts(submission.assignment, submission.link, submission.student)
+        attempt = counting(attempts, self._store.links.rules(submission.assignment, submission.link))
+        if not (attempt and (row := self._store.get(attempt.id))):
+            return None
+        result = result_of(row)
+        newest = max(each.created for each in attempts if each.grade is not None)
+        return Score(result.grade, float(scale(result.grading)[2]), attempt.created, newest)
+
+    def _fill_in(self, cell: GradebookCell, score: Score, delivery: Row[Any]) -> State:
+        """Reads the cell first, since a score would replace a grade that a teacher has set there."""
+        history, share = history_of(delivery), score.grade / score.maximum
+        held = self._platforms.read_score(cell)
+        if held is not None and not _is_among(held, share, history.arrived, *history.tried):
+            self._outbox.remember(delivery, replace(history, theirs=held))
+            return "kept"
+        # A try may have arrived although its answer did not, and must not count as two attempts.
+        has_arrived = _is_among(held, share) and not _is_among(held, history.arrived)
+        is_resend = has_arrived or score.newest_attempt <= history.reported
+        self._outbox.remember(delivery, replace(history, tried=list({*history.tried, share})))
+        self._platforms.send_score(cell, score, is_new=not is_resend)
+        # Moodle accepts a score for a cell that was set by hand, and then ignores it.
+        held = None if history.theirs is None else self._platforms.read_score(cell)
+        theirs = None if _is_among(held, share) else held
+        self._outbox.remember(delivery, History(share, [], score.newest_attempt, theirs))
+        return "delivered" if theirs is None else "kept"
+
+
+def _is_among(share: float | None, *others: float | None) -> bool:
+    return share is not None and any(other is not None and abs(share - other) < _ROUNDING for other in others)

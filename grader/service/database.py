@@ -11,7 +11,7 @@ import sqlalchemy
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Executable, Row, event, text
+from sqlalchemy import URL, Connection, Executable, event, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from grader.errors import InputError
@@ -48,7 +48,7 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
 
-    def read(self, query: Executable, **parameters: Any) -> list[Row[Any]]:
+    def read(self, query: Executable, **parameters: Any) -> list[Any]:
         with self.engine.connect() as connection:
             return list(connection.execute(query, parameters))
 

@@ -8,20 +8,23 @@ import asyncio
 import logging
 import time
 from hashlib import sha256
+from pathlib import Path
 
 import procrastinate
 from procrastinate.schema import SchemaManager
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, insert, select, text
 
 from grader.errors import InputError
 from grader.service.database import Database
 from grader.service.grading import RETRY_SECONDS, UploadGrader, describe
 from grader.service.store import Store
+from grader.service.tables import queue_migrations
 
 _TASK = "grade"
 _HEARTBEAT_SECONDS = 2
 _DEAD_AFTER_SECONDS = 10
 _POLL_SECONDS = 0.1
+_LAST_UNRECORDED_MIGRATION = "03.04.00_50_post_add_retry_failed_job_procedure.sql"
 _ALIVE = text("SELECT 1 FROM procrastinate_workers WHERE last_heartbeat > now() - :age * interval '1 s'")
 _log = logging.getLogger("grader")
 
@@ -33,15 +36,13 @@ class Queue:
         self._database = database
         self._address = database.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
         self._sender = procrastinate.App(connector=procrastinate.SyncPsycopgConnector(conninfo=self._address))
-        with database.write(lock="schema") as connection:
-            if connection.scalar(text("SELECT to_regclass('procrastinate_jobs')")) is None:
-                connection.exec_driver_sql(SchemaManager.get_schema().replace("%", "%%"))
+        _migrate(database)
 
-    def enqueue(self, connection: Connection, id: str, student: str) -> None:
+    def enqueue(self, connection: Connection, id: str, student: str, turn: int) -> None:
         """Jobs with one lock run one at a time, so no student holds more than one worker."""
         lock = sha256(student.encode()).hexdigest()
         self._sender.configure_task(
-            _TASK, lock=lock, connection=connection.connection.driver_connection
+            _TASK, lock=lock, priority=-turn, connection=connection.connection.driver_connection
         ).defer(id=id)
 
     def start(self) -> None:
@@ -71,6 +72,28 @@ class Queue:
             except Exception as error:
                 _log.error("lost the queue: %s", describe(error))
             time.sleep(1)
+
+
+def _migrate(database: Database) -> None:
+    """Creates Procrastinate's tables, or runs the migrations that an upgrade of it has brought."""
+    migrations = sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
+    names = [migration.name for migration in migrations]
+    recorded = select(queue_migrations.c.name)
+    with database.write(lock="schema") as connection:
+        included = []
+        if connection.scalar(text("SELECT to_regclass('procrastinate_jobs')")) is None:
+            connection.exec_driver_sql(SchemaManager.get_schema().replace("%", "%%"))
+            connection.execute(queue_migrations.delete())
+            included = names
+        elif not connection.execute(recorded).first():  # Database revision 0001 came with these.
+            included = [name for name in names if name <= _LAST_UNRECORDED_MIGRATION]
+        for name in included:
+            connection.execute(insert(queue_migrations), {"name": name})
+    for migration in migrations:
+        with database.write(lock="schema") as connection:
+            if migration.name not in connection.scalars(recorded).all():
+                connection.exec_driver_sql(migration.read_text("utf-8").replace("%", "%%"))
+                connection.execute(insert(queue_migrations), {"name": migration.name})
 
 
 async def _work(app: procrastinate.App, count: int) -> None:

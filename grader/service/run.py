@@ -3,6 +3,7 @@
 import fcntl
 import logging
 import os
+import re
 import signal
 from argparse import Namespace
 from base64 import b64encode
@@ -14,18 +15,20 @@ from waitress.server import create_server
 
 from grader import files
 from grader.classroom.workers import default_workers
-from grader.config import Config, ServiceSettings, load_config
+from grader.config import Config, load_config
 from grader.errors import InputError
 from grader.sandbox.linux.sandbox import Sandbox
 from grader.service.catalogue import Catalogue
 from grader.service.core import MAX_WAITERS, Service
-from grader.service.courier import Courier
 from grader.service.database import Database
 from grader.service.grading import Threads, UploadGrader
-from grader.service.keys import Keys
 from grader.service.queue import Queue
+from grader.service.registration import invite
 from grader.service.store import Store
+from grader.service.tables import members
+from grader.service.tickets import Tickets
 from grader.service.web import create_app
+from grader.service.web.common import origin
 
 _log = logging.getLogger("grader")
 
@@ -35,12 +38,12 @@ def serve(options: Namespace) -> None:
     database = _start(options)
     _lock(options.data)
     queue = Queue(database) if options.queue else None
-    store = Store(database, config.service, queue.enqueue) if queue else Store(database, config.service)
+    store = Store(database, config, queue.enqueue) if queue else Store(database, config)
     catalogue = _catalogue(options, database, config)
     graders = queue or Threads(
         store, UploadGrader(store, catalogue, config), options.workers or default_workers()
     )
-    service = Service(config, store, catalogue, graders, Keys(options.data))
+    service = Service(config, store, catalogue, graders, options.data)
     try:
         server = create_server(
             create_app(service),
@@ -57,7 +60,7 @@ def serve(options: Namespace) -> None:
         raise InputError(f"cannot listen on {options.host}:{options.port}: {error}") from None
     store.resume()
     graders.start()
-    Courier(store, config, service.platforms, service.keys).start()
+    service.courier.start()
     token = "GRADER_TOKEN" if os.environ.get("GRADER_TOKEN") else options.data / "token"
     port = getattr(server, "effective_port", options.port)
     _log.info(
@@ -73,7 +76,7 @@ def serve(options: Namespace) -> None:
 def work(options: Namespace) -> None:
     config = load_config(options.config)
     database = _start(options)
-    queue, store = Queue(database), Store(database, config.service)
+    queue, store = Queue(database), Store(database, config)
     _log.info("waiting for submissions")
     queue.work(
         store,
@@ -82,11 +85,25 @@ def work(options: Namespace) -> None:
     )
 
 
+def connect(options: Namespace) -> str:
+    """Gives the address that an LMS's admin pastes."""
+    settings = load_config(options.config).service
+    if not settings.url:
+        raise InputError(
+            "the LMS needs this service's address; put `service.url` in the config, and pass --config"
+        )
+    if not re.fullmatch(r"[\w.-]{1,50}", options.name):
+        raise InputError("the name becomes part of each student's id; use letters, digits and dashes")
+    if options.name in settings.platforms:
+        raise InputError(f"{options.name!r} is in the config already")
+    if any(not origin(frame) for frame in options.frame):
+        raise InputError("write --frame like https://canvas.example.org")
+    code = invite(Tickets(_existing_database(options)), options.name, options.frame)
+    return f"{settings.url.rstrip('/')}/lti/register/{code}"
+
+
 def export_or_erase(options: Namespace) -> str:
-    url = options.database or os.environ.get("GRADER_DATABASE_URL")
-    if not url and not (options.data / "grader.sqlite").exists():
-        raise InputError(f"{options.data} holds no database; pass the service's --data or --database")
-    store = Store(Database(url, options.data), ServiceSettings())
+    store = Store(_existing_database(options), Config())
     if options.action == "erase":
         return f"Erased {store.erase(options.id)} submissions of {options.id!r}."
     submissions = [
@@ -98,9 +115,20 @@ def export_or_erase(options: Namespace) -> str:
         }
         for row in store.export(options.id)
     ]
-    return msgspec.json.format(
-        msgspec.json.encode({"student": options.id, "submissions": submissions})
-    ).decode()
+    courses = store.database.read(members.select().where(members.c.student == options.id))
+    stored = {
+        "student": options.id,
+        "submissions": submissions,
+        "courses": [row._asdict() for row in courses],
+    }
+    return msgspec.json.format(msgspec.json.encode(stored)).decode()
+
+
+def _existing_database(options: Namespace) -> Database:
+    url = options.database or os.environ.get("GRADER_DATABASE_URL")
+    if not url and not (options.data / "grader.sqlite").exists():
+        raise InputError(f"{options.data} holds no database; pass the service's --data or --database")
+    return Database(url, options.data)
 
 
 def _start(options: Namespace) -> Database:
@@ -141,7 +169,7 @@ def _catalogue(options: Namespace, database: Database, config: Config) -> Catalo
     )
     parent = options.assignments and options.assignments.resolve()
     catalogue = Catalogue(database, config, [Path(folder).resolve()] if folder else [], parent)
-    if not catalogue.offered():
+    if not catalogue.up_to_date():
         raise InputError(
             "no assignment can be served" + ("" if catalogue.errors else f"; {parent} holds no folders")
         )

@@ -4,18 +4,22 @@ import time
 import uuid
 from collections.abc import Callable
 from hashlib import sha256
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
 
-from grader.config import ServiceSettings
+from grader.config import Config, Grading
+from grader.judge import score
 from grader.judge.result import Result
 from grader.service.database import Database
-from grader.service.tables import deliveries, submissions, tickets
+from grader.service.deliveries import Destination, Outbox, schedule
+from grader.service.links import Links, Rules
+from grader.service.tables import deliveries, members, regrades, submissions, tickets
 
 _DOUBLE_CLICK_SECONDS = 60
+_TURN_OF_A_REGRADE = 1 << 20
 _c = submissions.c
 _SUMMARY = (_c.id, _c.assignment, _c.link, _c.student, _c.name, _c.filename, _c.created, _c.state, _c.grade)
 _BY_ID = _c.id == bindparam("wanted")
@@ -28,6 +32,12 @@ _EARLIER = select(
     func.count().filter(_c.state != "done"),
 ).where(*_SAME_WORK)
 _LAST = select(*_SUMMARY, _c.checksum).where(*_SAME_WORK).order_by(_c.created.desc()).limit(1)
+_ATTEMPTS = (
+    select(_c.id, _c.student, _c.name, _c.filename, _c.created, _c.state, _c.grade)
+    .add_columns(regrades.c.before, _c.destination.is_not(None))
+    .outerjoin(regrades, regrades.c.submission == _c.id)
+    .order_by(_c.created)
+)
 _running = submissions.alias()
 _NEXT = (
     select(_c.id)
@@ -42,19 +52,6 @@ _CURRENT = (_BY_ID, _c.generation == bindparam("of_generation"), _c.state != "do
 _FINISH = update(submissions).where(*_CURRENT)
 
 
-class Callback(Struct, tag=True):
-    url: str
-
-
-class GradebookCell(Struct, tag=True):
-    platform: str
-    line_item: str
-    user: str
-
-
-Destination = Callback | GradebookCell
-
-
 class Upload(Struct, frozen=True):
     assignment: str
     link: str
@@ -64,6 +61,19 @@ class Upload(Struct, frozen=True):
     content: bytes
     idempotency_key: str | None = None
     destination: Destination | None = None
+    is_trial: bool = False  # a teacher's, which is kept apart from the class
+
+
+class Attempt(NamedTuple):
+    id: str
+    student: str
+    name: str
+    filename: str
+    created: float
+    state: str
+    grade: float | None  # the old one, while it is being regraded
+    before: float | None  # its grade before the last regrade
+    has_destination: bool
 
 
 class Refused(Exception):
@@ -72,61 +82,56 @@ class Refused(Exception):
 
 
 class Store:
-    """`enqueue` runs inside the transaction that makes a submission wait, with its id and student."""
+    """`enqueue` runs inside the transaction that makes a submission wait, with its id, student and turn."""
 
     def __init__(
         self,
         database: Database,
-        settings: ServiceSettings,
-        enqueue: Callable[[Connection, str, str], object] = lambda *_: None,
+        config: Config,
+        enqueue: Callable[[Connection, str, str, int], object] = lambda *_: None,
     ) -> None:
         self.database = database
-        self._settings = settings
+        self.links = Links(database, config)
+        self.outbox = Outbox(database)
+        self._settings = config.service
         self._enqueue = enqueue
 
     def accept(self, upload: Upload) -> str:
-        values = msgspec.structs.asdict(upload)
-        checksum, now = sha256(upload.content).hexdigest(), time.time()
+        if upload.is_trial:
+            upload = msgspec.structs.replace(upload, link=trial_link(upload.link), destination=None)
+        else:
+            self.links.pin(upload.assignment, upload.link)
+        now = time.time()
+        values = msgspec.structs.asdict(upload) | {"checksum": sha256(upload.content).hexdigest()}
+        del values["is_trial"]
         with self.database.write(lock=upload.student) as connection:
-            if upload.idempotency_key:
-                same = select(_c.id, _c.checksum).where(
-                    *_SAME_WORK, _c.idempotency_key == upload.idempotency_key
-                )
-                for earlier in connection.execute(same, values):
-                    if earlier.checksum != checksum:  # answering with the old id would lose this file
-                        raise Refused("key_reused")
-                    return str(earlier.id)
-            if upload.link and (last := connection.execute(_LAST, values).first()):
-                is_recent = now - last.created < _DOUBLE_CLICK_SECONDS
-                if last.checksum == checksum and last.filename == upload.filename and is_recent:
-                    return str(last.id)
+            if earlier := _same_upload(connection, upload, values):
+                return earlier
             ever, recent, waiting = connection.execute(_EARLIER, values | {"hour_ago": now - 3600}).one()
-            if self._settings.attempts and ever >= self._settings.attempts:
+            if self._settings.attempts and ever >= self._settings.attempts and not upload.is_trial:
                 raise Refused("no_attempts_left", self._settings.attempts)
             if recent >= self._settings.attempts_per_hour:
                 raise Refused("too_often", self._settings.attempts_per_hour)
             id = uuid.uuid4().hex
-            values |= {"id": id, "created": now, "state": "queued", "turn": waiting, "checksum": checksum}
+            values |= {"id": id, "created": now, "state": "queued", "turn": waiting}
             values |= {"not_before": 0, "generation": 0}
             values["destination"] = upload.destination and msgspec.json.encode(upload.destination)
             connection.execute(insert(submissions), values)
-            self._enqueue(connection, id, upload.student)
+            self._enqueue(connection, id, upload.student, waiting)
         return id
 
     def get(self, id: str) -> Row[Any] | None:
         return next(iter(self.database.read(_GET, wanted=id)), None) if id.isalnum() else None
 
-    def attempts(self, assignment: str, link: str, student: str | None = None) -> list[Row[Any]]:
-        """Oldest first."""
-        query = select(*_SUMMARY).where(_c.assignment == assignment, _c.link == link).order_by(_c.created)
-        return self.database.read(query if student is None else query.where(_c.student == student))
+    def content(self, id: str) -> bytes:
+        ((content,),) = self.database.read(select(_c.content).where(_BY_ID), wanted=id)
+        return bytes(content)
 
-    def counting(self, attempts: list[Row[Any]]) -> list[Row[Any]]:
-        """For each student, the graded attempt that counts."""
-        graded = [attempt for attempt in attempts if attempt.grade is not None]
-        if self._settings.counts == "best":
-            graded.sort(key=lambda attempt: attempt.grade)
-        return list({attempt.student: attempt for attempt in graded}.values())
+    def attempts(self, assignment: str, link: str, student: str | None = None) -> list[Attempt]:
+        """Oldest first."""
+        query = _ATTEMPTS.where(_c.assignment == assignment, _c.link == link)
+        rows = self.database.read(query if student is None else query.where(_c.student == student))
+        return [Attempt(*row) for row in rows]
 
     def start(self, id: str | None = None) -> Row[Any] | None:
         """Without an id, the one whose turn it is. Each student has one at a time, so nobody starves."""
@@ -137,39 +142,15 @@ class Store:
 
     def finish(self, started: Row[Any], result: Result) -> None:
         """Only the first result for a generation is kept, in one transaction with its delivery."""
+        if started.link:
+            result = on_scale(result, self.links.rules(started.assignment, started.link).grading)
         values = {"state": "done", "result": msgspec.json.encode(result), "grade": result.grade}
         with self.database.write(lock=started.student) as connection:
             this = {"wanted": started.id, "of_generation": started.generation}
             # A column may have appeared since it started.
             finished = connection.execute(_FINISH.returning(_c.id, _c.destination), values | this).first()
             if finished and finished.destination:
-                _schedule_delivery(connection, finished)
-
-    def without_a_column(self, assignment: str, link: str) -> set[str]:
-        query = select(_c.student).where(_c.assignment == assignment, _c.link == link)
-        return {row.student for row in self.database.read(query.where(_c.destination.is_(None)))}
-
-    def undelivered(self, assignment: str, link: str) -> set[str]:
-        """The students whose grade was sent, and has not arrived."""
-        query = (
-            select(_c.student)
-            .join(deliveries, deliveries.c.submission == _c.id)
-            .where(_c.assignment == assignment, _c.link == link)
-            .where(deliveries.c.due.is_not(None), deliveries.c.failures > 0)
-        )
-        return {row.student for row in self.database.read(query)}
-
-    def give_column(self, link: str, platform: str, line_item: str) -> None:
-        """Sends the grades of a link that were earned while it had no column."""
-        stranded = (_c.link == link, _c.destination.is_(None))
-        for (student,) in self.database.read(select(_c.student).where(*stranded).distinct()):
-            cell = GradebookCell(platform, line_item, student.removeprefix(f"{platform}:"))
-            query = update(submissions).where(*stranded, _c.student == student)
-            query = query.values(destination=msgspec.json.encode(cell))
-            with self.database.write(lock=student) as connection:
-                for row in connection.execute(query.returning(_c.id, _c.destination, _c.state)).all():
-                    if row.state == "done":
-                        _schedule_delivery(connection, row)
+                schedule(connection, finished)
 
     def postpone(self, started: Row[Any], seconds: float) -> None:
         with self.database.write() as connection:
@@ -178,16 +159,20 @@ class Store:
 
     def resume(self) -> None:
         """After a restart: what was running has no result, and what waits may have no job."""
-        self._requeue(update(submissions).where(_c.state != "done").values(state="queued", not_before=0))
+        self.links.pin_all()
+        with self.database.write() as connection:
+            self._requeue(connection, update(submissions).where(_c.state != "done"))
 
     def regrade(self, assignment: str, link: str | None = None) -> int:
         """Each keeps its old result until the new one is there, and new uploads go first."""
-        query = update(submissions).where(
-            _c.assignment == assignment, *([] if link is None else [_c.link == link])
-        )
-        return self._requeue(
-            query.values(state="queued", generation=_c.generation + 1, turn=1 << 20, not_before=0)
-        )
+        these = [_c.assignment == assignment, *([] if link is None else [_c.link == link])]
+        with self.database.write(lock=f"regrade {assignment}") as connection:
+            for (each,) in connection.execute(select(_c.link).where(*these).distinct()).all():
+                if each:
+                    self.links.renew(connection, assignment, each)
+                _remember_grades(connection, assignment, each)
+            again = {"generation": _c.generation + 1, "turn": _TURN_OF_A_REGRADE}
+            return self._requeue(connection, update(submissions).where(*these).values(again))
 
     def export(self, student: str) -> list[Row[Any]]:
         return self.database.read(
@@ -198,39 +183,65 @@ class Store:
         with self.database.write(lock=student) as connection:
             own = select(_c.id).where(_c.student == student)
             connection.execute(delete(deliveries).where(deliveries.c.submission.in_(own)))
+            connection.execute(delete(regrades).where(regrades.c.submission.in_(own)))
+            connection.execute(delete(members).where(members.c.student == student))
             connection.execute(delete(tickets).where(tickets.c.student == student))
             count = connection.execute(delete(submissions).where(_c.student == student)).rowcount
         self.database.scrub()
         return count
 
-    def _requeue(self, query: Any) -> int:
-        with self.database.write() as connection:
-            rows = connection.execute(query.returning(_c.id, _c.student)).all()
-            for id, student in rows:
-                self._enqueue(connection, id, student)
+    def _requeue(self, connection: Connection, query: Any) -> int:
+        query = query.values(state="queued", not_before=0)
+        rows = connection.execute(query.returning(_c.id, _c.student, _c.turn)).all()
+        for id, student, turn in rows:
+            self._enqueue(connection, id, student, turn)
         return len(rows)
+
+
+def trial_link(link: str) -> str:
+    return f"{link} trial"
+
+
+def counting(attempts: list[Attempt], rules: Rules) -> Attempt | None:
+    """Of one student's attempts, the one that counts. None does while they are being regraded."""
+    graded = [attempt for attempt in attempts if attempt.grade is not None]
+    if not graded or any(attempt.state != "done" for attempt in graded):
+        return None
+    if rules.counts == "best":
+        graded.sort(key=lambda attempt: attempt.grade or 0)
+    return graded[-1]
 
 
 def result_of(row: Row[Any]) -> Result:
     return msgspec.json.decode(row.result, type=Result)
 
 
-def destination_of(row: Row[Any]) -> Destination:
-    destination: Destination = msgspec.json.decode(row.destination, type=Destination)
-    return destination
+def on_scale(result: Result, grading: Grading) -> Result:
+    grade, passed = score.grade(result.score, result.max_score, grading)
+    return msgspec.structs.replace(result, grade=grade, passed=passed, grading=grading)
 
 
-def _schedule_delivery(connection: Connection, graded: Row[Any]) -> None:
-    destination = destination_of(graded)
-    if isinstance(destination, Callback):
-        key, receiver = graded.id, destination.url
-    else:
-        key, receiver = sha256(graded.destination).hexdigest(), destination.platform
-    values = {"submission": graded.id, "due": time.time(), "failures": 0}
-    again = (
-        update(deliveries).where(deliveries.c.key == key).values(**values, version=deliveries.c.version + 1)
-    )
-    if not connection.execute(again).rowcount:
-        connection.execute(
-            insert(deliveries).values(**values, key=key, receiver=receiver, version=0, last_tried=0)
-        )
+def _same_upload(connection: Connection, upload: Upload, values: dict[str, Any]) -> str | None:
+    """The id of the upload that this one repeats: a hook's second try, or a double click."""
+    if upload.idempotency_key:
+        same = select(_c.id, _c.checksum).where(*_SAME_WORK, _c.idempotency_key == upload.idempotency_key)
+        for earlier in connection.execute(same, values):
+            if earlier.checksum != values["checksum"]:  # Answering with the old id would lose this file.
+                raise Refused("key_reused")
+            return str(earlier.id)
+    # A teacher tries the same file again after editing an exercise.
+    if upload.link and not upload.is_trial and (last := connection.execute(_LAST, values).first()):
+        is_recent = time.time() - last.created < _DOUBLE_CLICK_SECONDS
+        if last.checksum == values["checksum"] and last.filename == upload.filename and is_recent:
+            return str(last.id)
+    return None
+
+
+def _remember_grades(connection: Connection, assignment: str, link: str) -> None:
+    """Pressing the button again during a regrade keeps the grades from before the first press."""
+    graded = (_c.assignment == assignment, _c.link == link, _c.grade.is_not(None))
+    ids = select(_c.id).where(*graded)
+    if not connection.execute(ids.where(_c.state != "done").limit(1)).first():
+        connection.execute(delete(regrades).where(regrades.c.submission.in_(ids)))
+    new = select(_c.id, _c.grade).where(*graded, _c.id.not_in(select(regrades.c.submission)))
+    connection.execute(insert(regrades).from_select(["submission", "before"], new))

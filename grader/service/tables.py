@@ -1,6 +1,17 @@
 """The database's current shape. Each change needs a migration in `migrations/versions`."""
 
-from sqlalchemy import Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 metadata = MetaData()
 
@@ -26,7 +37,8 @@ submissions = Table(
     Column("content", LargeBinary, nullable=False),
     UniqueConstraint("assignment", "student", "idempotency_key", name="one_for_each_key"),
     Index("submissions_of_student", "student", "assignment", "link", "created"),
-    Index("submissions_of_link", "assignment", "link"),
+    Index("submissions_of_link", "link", "assignment"),
+    Index("submissions_of_assignment", "assignment"),
     Index("submissions_waiting", "state", "turn", "created"),
 )
 
@@ -36,12 +48,52 @@ deliveries = Table(
     Column("key", Text, primary_key=True),  # one for each callback, and one for each gradebook cell
     Column("submission", Text, nullable=False),
     Column("receiver", Text, nullable=False),
-    Column("due", Double),  # none once it has arrived
+    Column("due", Double),  # none when there is nothing to try
     Column("version", Integer, nullable=False),
     Column("failures", Integer, nullable=False),
     Column("last_tried", Double, nullable=False),
+    Column("state", Text, nullable=False, server_default="waiting"),
+    Column("answer", Integer),
+    Column("history", LargeBinary),  # JSON: what was sent to a gradebook cell, and found there
     Index("deliveries_due", "due"),
+    Index("deliveries_of_submission", "submission"),
 )
+
+# Each submission's grade before its last regrade.
+regrades = Table(
+    "regrades",
+    metadata,
+    Column("submission", Text, primary_key=True),
+    Column("before", Double, nullable=False),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("assignment", Text, primary_key=True),
+    Column("link", Text, primary_key=True),
+    Column("rules", LargeBinary, nullable=False),  # JSON: its scale, and which attempt counts
+)
+
+members = Table(
+    "members",
+    metadata,
+    Column("course", Text, primary_key=True),
+    Column("student", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("is_teacher", Boolean, nullable=False),
+)
+
+# The LMSs that were connected through Dynamic Registration.
+platforms = Table(
+    "platforms",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("settings", LargeBinary, nullable=False),
+)
+
+# Procrastinate leaves it to its users to know which of its migrations have run.
+queue_migrations = Table("queue_migrations", metadata, Column("name", Text, primary_key=True))
 
 # The last version of each assignment that worked, so that workers and restarts need no folder.
 assignments = Table(

@@ -31,7 +31,7 @@ paths:
               type: object
               required: [file, student]
               properties:
-                file: {type: string, format: binary, description: A .py or .ipynb file or a zip of those}
+                file: {type: string, format: binary, description: A .py or .ipynb file or a zip. Repeat it for several files.}
                 student: {type: string, minLength: 1, maxLength: 200}
                 name: {type: string, maxLength: 200, description: For the report and the CSV}
                 callback: {type: string, description: One of the config's `service.callbacks`}
@@ -85,7 +85,7 @@ paths:
       security: []
       responses:
         "200": {description: It can}
-        "503": {description: The database or every worker is gone}
+        "503": {description: The disk is full or the database or every worker is gone}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -109,6 +109,7 @@ components:
               id: {type: string}
               state: {enum: [queued, running, done]}
               result: {type: [object, "null"]}
+              delivery: {enum: [waiting, failing, delivered], description: Of the callback if there is one}
     Error:
       description: For 413 and 429, `error` is worded for the student
       content: {application/json: {schema: {type: object, required: [error], properties: {error: {type: string}}}}}

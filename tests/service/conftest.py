@@ -6,10 +6,12 @@ import tempfile
 import time
 from contextlib import suppress
 from glob import glob
+from pathlib import Path
 
 import pytest
 import requests
-from helpers import COMMAND, DOUBLE, require
+from helpers import COMMAND, DOUBLE, ROOT, require
+from lms_visits import CONFIG
 
 TOKEN = "token-of-this-test"
 
@@ -98,6 +100,20 @@ def service(tmp_path, write):
     yield service
     for process in service.processes:
         service.kill(process)
+
+
+@pytest.fixture
+def lms(service):
+    python = ROOT / ".venv/lti/bin/python"
+    require(python.exists(), "`make lti-platform`")
+    port = free_port()
+    service.processes.append(
+        subprocess.Popen([python, Path(__file__).with_name("platform_server.py"), str(port), service.url])
+    )
+    url = f"http://127.0.0.1:{port}"
+    service.start("--exercises", ROOT / "exercises", config=CONFIG.format(tool=service.url, lms=url))
+    service.eventually(lambda: requests.get(f"{url}/jwks", timeout=60).ok)
+    return url
 
 
 class PostgreSQL:

@@ -3,19 +3,23 @@ import hmac
 import io
 import json
 import re
+import shutil
 import sqlite3
 import threading
 import zipfile
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import jsonschema
 import psutil
+import psycopg
 import pytest
 import requests
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from helpers import DOUBLE, ROOT, cli
+from procrastinate.schema import SchemaManager
 
 from grader.errors import InputError
 from grader.service.database import Database
@@ -156,6 +160,7 @@ def test_a_killed_server_loses_nothing_and_callbacks_arrive_signed(service, rece
     ids = [service.upload(SLOW, f"s{n}", callback=receiver.url).json()["id"] for n in range(20)]
     service.eventually(lambda: receiver.refused)
     assert service.get(f"/api/submissions/{ids[-1]}").json()["state"] == "queued"
+    service.eventually(lambda: service.get(f"/api/submissions/{ids[0]}").json()["delivery"] == "failing")
     service.kill()
     service.start()
     assert [service.result(id)["grade"] for id in ids] == [10] * 20
@@ -199,6 +204,61 @@ def test_killing_worker_server_and_broker_loses_nothing_and_doubles_nothing(post
     assert "canary" not in service.log
 
 
+def test_an_upload_goes_before_a_regrade_in_the_queue(postgresql, service):
+    service.environment["GRADER_DATABASE_URL"] = postgresql.url
+    worker = service.start("--queue").launch("worker")
+    ids = [service.upload(RIGHT, f"s{n}").json()["id"] for n in range(8)]
+    for id in ids:
+        service.result(id)
+    service.kill(worker)
+    service.call("POST", "/api/assignments/week/regrade")
+    new = service.upload(RIGHT, "laatkomer").json()["id"]
+    with psycopg.connect(postgresql.url) as connection:
+        query = "SELECT args FROM procrastinate_fetch_job_v2(NULL, NULL)"
+        assert connection.execute(query).fetchone() == ({"id": new},)
+
+
+def test_the_queue_s_own_migrations_run(postgresql, service):
+    database = Database(postgresql.url, service.folder)
+    for migration in sorted(Path(SchemaManager.get_migrations_path()).glob("0[0-2].*.sql")):
+        with database.write() as connection:
+            connection.exec_driver_sql(migration.read_text().replace("%", "%%"))
+            connection.execute(metadata.tables["queue_migrations"].insert(), {"name": migration.name})
+    database.engine.dispose()
+    service.environment["GRADER_DATABASE_URL"] = postgresql.url
+    service.start("--queue").launch("worker")
+    assert service.result(service.upload(RIGHT).json()["id"])["grade"] == 10
+    service.kill()
+    with psycopg.connect(postgresql.url) as connection:  # as database revision 0001 left it
+        connection.execute("DELETE FROM queue_migrations")
+    assert service.result(service.start("--queue").upload(RIGHT).json()["id"])["grade"] == 10
+
+
+def test_it_is_unhealthy_without_room_for_an_upload(service):
+    free_mb = shutil.disk_usage(service.folder).free >> 20
+    assert service.start(config=f"service: {{upload_mb: {free_mb}}}").get("/healthz").status_code == 503
+    service.kill()
+    assert service.start(config="").get("/healthz").status_code == 200
+
+
+def test_the_csv_has_one_scale_and_one_version(service, write):
+    def rows():
+        return service.get("/api/assignments/week/grades.csv").text.splitlines()[1:]
+
+    service.start().upload(RIGHT, wait=60)
+    service.upload(RIGHT, "bo", wait=60)
+    service.kill()
+    service.start(config="grade: {scale: percent}").upload("f = abs", wait=60)
+    assert [row.split(";")[:3] for row in rows()] == [["bo", "bo", "100"], ["noor", "noor", "100"]]
+    # This check fails on the answer `abs`, so that Noor's regrade cannot end.
+    write(
+        "assignments/week/a.yaml",
+        DOUBLE + "check: |\n  def check(result, x): return result == 2 * x or typo\n",
+    )
+    service.call("POST", "/api/assignments/week/regrade")
+    service.eventually(lambda: rows() == ["bo;bo;100;1;1;", "noor;noor;;;;wordt nog nagekeken"])
+
+
 def test_export_and_erase(service):
     service.start()
     id, other = (service.upload(RIGHT + name, name, wait=60).json()["id"] for name in ("noor", "bo"))
@@ -230,11 +290,16 @@ def test_a_database_of_the_first_format_opens_whole(service):
     assert [service.result(id)["grade"] for id in (done, waiting)] == [1, 10]
 
 
-def test_a_second_file_is_refused_and_not_dropped(service):
-    files = [("file", ("werk.py", RIGHT)), ("file", ("hulp.py", ""))]
-    path = "/api/assignments/week/submissions"
-    answer = service.start().call("POST", path, (), files=files, data={"student": "noor"})
-    assert answer.status_code == 400 and "one `file`" in answer.json()["error"]
+def test_several_files_are_one_upload(service):
+    def upload(*files, **options):
+        path, sent = "/api/assignments/week/submissions?wait=60", [("file", file) for file in files]
+        return service.call("POST", path, files=sent, data={"student": "noor"}, **options)
+
+    service.start()
+    files = [("werk.py", "from hulp import TWEE\ndef f(x): return TWEE * x"), ("hulp.py", "TWEE = 2")]
+    first, again = (upload(*order, headers={"Idempotency-Key": "k"}).json() for order in (files, files[::-1]))
+    assert first["id"] == again["id"] and first["result"]["grade"] == 10
+    assert "dezelfde naam" in upload(("a/werk.py", RIGHT), ("b/werk.py", "")).json()["error"]
 
 
 def zipped(files):
@@ -254,6 +319,7 @@ def test_what_cannot_be_graded_is_turned_away_and_costs_nothing(service):
     for name, content, reason in [
         ("werk.pdf", "%PDF-1.7", "is een PDF"),
         ("werk.html", "<!DOCTYPE html><p>def f(x)", "geen Python-tekst"),
+        ("excuus.txt", "Beste docent (of assistent),\nIk was ziek.", "geen Python-tekst"),
         ("werk.py", "", "is leeg"),
         ("werk.zip", zipped({"verslag.pdf": "%PDF-1.7"}), "is een PDF"),
         ("werk.zip", zipped({"foto.png": ""}), "geen Python-bestand"),

@@ -1,99 +1,16 @@
 import html
 import re
-import socket
 import sqlite3
-import subprocess
 from contextlib import closing
-from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 import requests
-from helpers import DOUBLE, RIGHT, ROOT, require
+from helpers import DOUBLE, RIGHT, ROOT
+from lms_visits import CONFIG, Visitor, change, launched, state
 from playwright.sync_api import expect
 
-CONFIG = """
-service:
-  url: {tool}
-  platforms:
-    lms:
-      issuer: {lms}
-      client_id: client
-      deployments: [deployment]
-      auth_url: {lms}/auth
-      token_url: {lms}/token
-      keys_url: {lms}/jwks
-"""
 expect.set_options(timeout=60_000)
-
-
-@pytest.fixture
-def lms(service):
-    python = ROOT / ".venv/lti/bin/python"
-    require(python.exists(), "`make lti-platform`")
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
-    service.processes.append(
-        subprocess.Popen([python, Path(__file__).with_name("platform_server.py"), str(port), service.url])
-    )
-    url = f"http://127.0.0.1:{port}"
-    service.start("--exercises", ROOT / "exercises", config=CONFIG.format(tool=service.url, lms=url))
-    service.eventually(lambda: requests.get(f"{url}/jwks", timeout=60).ok)
-    return url
-
-
-def state(lms, path="state"):
-    return requests.get(f"{lms}/{path}", timeout=60).json()
-
-
-class Visitor:
-    """A browser by hand, which can misbehave."""
-
-    def __init__(self, service, lms, **who):
-        self._service, self.cookies = service, {}
-        frame = requests.get(f"{lms}/course", params=who, timeout=60).text
-        login = self.request(
-            "GET", html.unescape(re.search('src="(.*?)"', frame)[1]).removeprefix(service.url)
-        )
-        form = requests.get(login.headers["Location"], timeout=60).text
-        self.form = dict(re.findall('name="(.*?)" value="(.*?)"', form))
-
-    def request(self, method, path, **options):
-        answer = requests.request(
-            method,
-            self._service.url + path,
-            cookies=self.cookies,
-            allow_redirects=False,
-            timeout=60,
-            **options,
-        )
-        self.cookies |= dict(answer.cookies)
-        return answer
-
-    def launch(self):
-        answer = self.request("POST", "/lti/launch", data=self.form)
-        self.home = answer.headers.get("Location")
-        return answer
-
-    def page(self):
-        return self.request("GET", self.home).text
-
-    def fields(self):
-        return dict(re.findall('type="hidden" name="(.*?)" value="(.*?)"', self.page()))
-
-    def press(self, action):
-        return self.request("POST", self.home + action, data=self.fields())
-
-    def upload(self, source, **fields):
-        return self.request(
-            "POST", f"{self.home}submissions", data=self.fields() | fields, files={"file": ("a.py", source)}
-        )
-
-
-def launched(service, lms, **who):
-    visitor = Visitor(service, lms, **who)
-    assert visitor.launch().status_code == 303
-    return visitor
 
 
 def test_link_launch_upload_feedback_and_grade_in_a_browser(service, lms, browser, write):
@@ -155,12 +72,18 @@ def test_forged_expired_and_replayed_launches_fail(service, lms):
     assert noor.form["id_token"] not in service.log
 
 
-def test_blocked_cookies_offer_a_new_window(service, lms):
+def test_blocked_cookies_offer_a_new_window_while_the_hint_is_unused(service, lms):
+    noor = Visitor(service, lms, blocks_cookies=True, user="noor")
+    link = re.search('href="(.*?)" target="_blank"', noor.login.text)[1]
+    noor.blocks_cookies = False
+    noor.log_in(html.unescape(link))
+    assert noor.launch().status_code == 303 and "Inleveren" in noor.page()
+
+
+def test_a_launch_needs_the_browser_that_began_the_login(service, lms):
     noor = Visitor(service, lms, user="noor")
     noor.cookies = {}
-    link = re.search('href="(.*?)" target="_blank"', noor.launch().text)[1]
-    assert noor.home is None
-    assert noor.request("GET", html.unescape(link)).headers["Location"].startswith(f"{lms}/auth?")
+    assert noor.launch().status_code == 403
 
 
 def test_each_sees_only_their_own(service, lms):
@@ -186,15 +109,17 @@ def test_each_sees_only_their_own(service, lms):
 
 @pytest.mark.parametrize(("counts", "grade"), [("best", 10), ("last", 1)])
 def test_an_lms_that_was_down_gets_the_attempt_that_counts(service, lms, counts, grade):
+    service.kill()
+    service.start(config=CONFIG.format(tool=service.url, lms=lms) + f"  counts: {counts}")
     noor = Visitor(service, lms, user="noor")
     noor.launch()
-    state(lms, "down")
+    change(lms, up=False)
     for source in ("def f(x): return 2 * x", "def f(x): return 0"):
         service.result(noor.upload(source).headers["Location"].rpartition("/")[2])
     service.eventually(lambda: state(lms)["turned_away"])
     service.kill()
-    state(lms, "up")
-    service.start(config=CONFIG.format(tool=service.url, lms=lms) + f"  counts: {counts}")
+    change(lms, up=True)
+    service.start()
     assert [score["scoreGiven"] for score in service.eventually(lambda: state(lms)["scores"])] == [grade]
 
 
@@ -212,10 +137,10 @@ def test_the_teacher_sees_which_grades_are_not_in_the_lms(service, lms):
     teacher = launched(service, lms, user="a", role="staff", no_column=1)
     launched(service, lms, user="noor", no_column=1).upload("def f(x): return 2 * x")
     service.eventually(lambda: "gaf er geen kolom voor" in teacher.page())
-    state(lms, "down")
+    change(lms, up=False)
     teacher = launched(service, lms, user="a", role="staff")
     service.eventually(lambda: "versturen is mislukt" in teacher.page())
-    state(lms, "up")
+    change(lms, up=True)
     service.eventually(lambda: "niet in de leeromgeving" not in teacher.page())
     assert state(lms)["canvas"]["noor"]["score"] == 10
     launched(service, lms, user="noor", no_column=1).upload("f = abs")

@@ -2,8 +2,7 @@
 
 import logging
 
-from flask import Flask, Response, g, request
-from sqlalchemy import text
+from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from grader.judge.result import Note
@@ -11,7 +10,7 @@ from grader.report.pages import Writer
 from grader.service.core import Service, Ungradable
 from grader.service.grading import describe
 from grader.service.store import Refused
-from grader.service.web import api, lti, pages
+from grader.service.web import api, choosing, lti, pages, teacher
 from grader.service.web.common import page, policy, refuse, service
 
 _FORM_OVERHEAD = 16 << 10
@@ -22,7 +21,7 @@ def create_app(core: Service) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.extensions["grader"] = core
     app.config["MAX_CONTENT_LENGTH"] = (core.config.service.upload_mb << 20) + _FORM_OVERHEAD
-    for module in (api, lti, pages):
+    for module in (api, lti, pages, teacher, choosing):
         app.register_blueprint(module.routes)
     app.add_url_rule("/healthz", view_func=_health)
     app.register_error_handler(Exception, _explain)
@@ -31,7 +30,7 @@ def create_app(core: Service) -> Flask:
 
 
 def _health() -> tuple[dict[str, bool], int]:
-    healthy = bool(service().store.database.read(text("SELECT 1"))) and service().graders.is_healthy()
+    healthy = service().is_healthy()
     return {"healthy": healthy}, 200 if healthy else 503
 
 
@@ -60,7 +59,7 @@ def _turn_away(note: Note) -> Response:
 
 
 def _protect(response: Response) -> Response:
-    response.headers["Content-Security-Policy"] = policy(g.get("trusted_html", ""), g.get("form_target", ""))
+    response.headers["Content-Security-Policy"] = policy()
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "no-referrer"
     response.headers["Cache-Control"] = "no-store"

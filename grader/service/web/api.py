@@ -10,16 +10,11 @@ from sqlalchemy import Row
 from grader import files
 from grader.exercise.model import in_language
 from grader.report import Format, render
-from grader.service.store import Callback, Upload, result_of
-from grader.service.web.common import (
-    assignment_named,
-    csv_download,
-    json,
-    refuse,
-    service,
-    stop,
-    uploaded_file,
-)
+from grader.service.deliveries import Callback
+from grader.service.standings import Standings
+from grader.service.store import Upload, result_of
+from grader.service.web.common import assignment_named, csv_download, json, refuse, service, stop
+from grader.service.web.uploads import uploaded_work
 
 routes = Blueprint("api", __name__, url_prefix="/api")
 
@@ -54,7 +49,7 @@ def submit(name: str) -> Response:
             "",
             student,
             _field("name", request.form.get("name") or student),
-            *uploaded_file(),
+            *uploaded_work(),
             _field("Idempotency-Key", key) if key else None,
             Callback(callback) if callback else None,
         )
@@ -88,7 +83,7 @@ def report(id: str) -> Response:
 
 @routes.get("/assignments")
 def assignments() -> Response:
-    offered, language = service().catalogue.offered(), service().config.language
+    offered, language = service().catalogue.up_to_date(), service().config.language
     listed = [
         {"name": name, "title": in_language(each.title, language), "fingerprint": each.fingerprint}
         for name, each in offered.items()
@@ -106,7 +101,8 @@ def regrade(name: str) -> Response:
 
 @routes.get("/assignments/<name>/grades.csv")
 def grades(name: str) -> Response:
-    return csv_download(service().overview(assignment_named(name), "", str).csv())
+    standings = Standings(service().store, assignment_named(name), link="", members=[])
+    return csv_download(standings.overview(service().config, str).csv(standings.not_graded))
 
 
 @routes.get("/openapi.json")
@@ -115,7 +111,10 @@ def description() -> Response:
 
 
 def _state(row: Row[Any]) -> Response:
-    return json({"id": row.id, "state": row.state, "result": row.result and msgspec.Raw(row.result)})
+    answer = {"id": row.id, "state": row.state, "result": row.result and msgspec.Raw(row.result)}
+    if row.destination and not row.link:
+        answer["delivery"] = service().store.outbox.state_of(row.id)
+    return json(answer)
 
 
 def _found(row: Row[Any] | None) -> Row[Any]:

@@ -2,13 +2,14 @@
 
 import re
 from base64 import b64encode
+from datetime import UTC, datetime
 from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 import msgspec
-from flask import Response, abort, current_app, request
+from flask import Response, abort, current_app, g, request
 
 from grader.report.pages import Writer
 from grader.service.core import Service
@@ -25,7 +26,21 @@ def writer() -> Writer:
 
 
 def page(template: str, **context: Any) -> Response:
-    return Response(writer().page(f"service/{template}.j2", **context))
+    return Response(part(template, **context))
+
+
+def part(template: str, **context: Any) -> str:
+    return writer().page(f"service/{template}.j2", moment=_moment, lms_addresses=_lms_addresses, **context)
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(int(seconds), UTC)
+
+
+def _lms_addresses() -> list[str]:
+    platforms = service().platforms.by_name.values()
+    addresses = [platform.frames[0] if platform.frames else platform.issuer for platform in platforms]
+    return [address for address in dict.fromkeys(addresses) if origin(address) and "*" not in address]
 
 
 def json(document: object, status: int = 200) -> Response:
@@ -37,7 +52,8 @@ def refuse(status: int, why: str = "", *details: object, message: str | None = N
     text = str(getattr(writer().say, f"refusal_{why}")(*details)) if why else ""
     if request.path.startswith(("/api/", "/healthz")):
         return json({"error": message or text}, status)
-    response = page("message", text=text or message, link=None)
+    home = g.get("home")
+    response = page("message", text=text or message, home=None if home == request.path else home)
     response.status_code = status
     return response
 
@@ -47,20 +63,14 @@ def stop(status: int, why: str = "", message: str | None = None) -> NoReturn:
 
 
 def assignment_named(name: str) -> Assignment:
-    offered = service().catalogue.offered()
+    """Only a page makes do with the previous version while an edit builds."""
+    catalogue = service().catalogue
+    offered = catalogue.offered() if request.method == "GET" and request.blueprint != "api" else {}
+    if name not in offered:
+        offered = catalogue.up_to_date(name)
     if name not in offered:
         stop(404, "not_found", f"there is no assignment {name!r}; there are: {', '.join(offered)}")
     return offered[name]
-
-
-def uploaded_file() -> tuple[str, bytes]:
-    if len(request.files.getlist("file")) > 1:
-        stop(400, message="send one `file`; several files go in one zip")
-    file = request.files.get("file")
-    if file is None or not file.filename:
-        stop(400, "no_file", "send the submission as the multipart field `file`, with a file name")
-    name = re.split(r"[/\\]", file.filename)[-1].replace("\0", "")[-200:]
-    return name.encode(errors="replace").decode() or "submission.py", file.read()
 
 
 def see_other(url: str) -> Response:
@@ -87,15 +97,14 @@ def origin(url: str) -> str:
     )
 
 
-def policy(trusted_html: str, form_target: str) -> str:
+def policy() -> str:
     """Only the script and style of our own templates, and of the teacher's `trusted_html`, may run."""
-    config = service().config
-    urls = [url for p in config.service.platforms.values() for url in (p.issuer, p.auth_url, *p.frames)]
-    frames = " ".join(dict.fromkeys(filter(None, map(origin, urls)))) or "'none'"
-    scripts, styles = _hashes(config.language, trusted_html)
+    urls = [url for p in service().platforms.by_name.values() for url in (p.issuer, p.auth_url, *p.frames)]
+    frames = g.get("frames") or " ".join(dict.fromkeys(filter(None, map(origin, urls)))) or "'none'"
+    scripts, styles = _hashes(service().config.language, g.get("trusted_html", ""))
     return (
         f"default-src 'none'; script-src {scripts}; style-src {styles}; img-src data:; base-uri 'none'; "
-        f"form-action 'self' {origin(form_target)}; frame-ancestors {frames}"
+        f"connect-src 'self'; form-action 'self' {origin(g.get('form_target', ''))}; frame-ancestors {frames}"
     )
 
 

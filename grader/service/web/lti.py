@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import msgspec
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, g, request
 from pylti1p3.contrib.flask.message_launch import FlaskMessageLaunch
 from pylti1p3.contrib.flask.oidc_login import FlaskOIDCLogin
 from pylti1p3.contrib.flask.request import FlaskRequest
@@ -14,29 +14,27 @@ from pylti1p3.exception import LtiException, OIDCException, ToolConfException
 from pylti1p3.registration import Registration
 from pylti1p3.session import SessionService
 
+from grader.errors import InputError
+from grader.service import registration
+from grader.service.deliveries import GradebookCell
+from grader.service.members import TEACHER_ROLES, TEST_ROLE, Member, plain_name
 from grader.service.platforms import SCORE_SCOPE, Http
-from grader.service.store import GradebookCell
 from grader.service.web import session
-from grader.service.web.common import json, page, see_other, service, set_cookie, stop, writer
+from grader.service.web.common import json, page, refuse, see_other, service, set_cookie, stop
 
 routes = Blueprint("lti", __name__, url_prefix="/lti")
 
 _LOGIN_SECONDS = 600
 _LOGIN_FIELDS = ("iss", "login_hint", "target_link_uri", "client_id", "lti_message_hint", "lti_deployment_id")
 _CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
-_MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
-# Roles in this course. An institution's instructor may well be a student here.
-_TEACHERS = {
-    *(f"{_MEMBERSHIP}#{role}" for role in ("Instructor", "Administrator")),
-    f"{_MEMBERSHIP}/Instructor#TeachingAssistant",
-    "Instructor",
-}
+_MEMBERS_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 _log = logging.getLogger("grader")
 
 
 class _Login(msgspec.Struct):
     nonce: str
     fields: dict[str, str]
+    authorise_url: str = ""
 
 
 class _OneNonce(SessionService):
@@ -65,25 +63,28 @@ def login() -> Response:
         _refuse(error)
     query = parse_qs(urlsplit(url).query)
     state, nonce = query["state"][-1], query["nonce"][-1]
-    service().tickets.issue(f"login {state}", msgspec.json.encode(_Login(nonce, fields)), _LOGIN_SECONDS)
-    response = see_other(url)
+    service().tickets.issue(f"login {state}", msgspec.json.encode(_Login(nonce, fields, url)), _LOGIN_SECONDS)
+    response = see_other(f"/lti/authorise?{urlencode({'state': state})}")
     set_cookie(response, f"lti1p3-{state}", state, _LOGIN_SECONDS)
     return response
+
+
+@routes.get("/authorise")
+def authorise() -> Response:
+    """Finds out whether the frame may have cookies first, since Canvas takes a login's hint only once."""
+    state = request.args.get("state", "")
+    started = _started(service().tickets.look_up(f"login {state}"))
+    if f"lti1p3-{state}" in request.cookies:
+        return see_other(started.authorise_url)
+    return page("new_window", url=f"/lti/login?{urlencode(started.fields)}")
 
 
 @routes.post("/launch")
 def launch() -> Response:
     state = request.form.get("state", "")
-    if not (stored := service().tickets.use_up(f"login {state}")):
-        _refuse(LtiException("the login is unknown, expired or used"))
-    started = msgspec.json.decode(stored, type=_Login)
-    if f"lti1p3-{state}" not in request.cookies:  # the browser blocks cookies in frames
-        words = writer().say.service
-        return page(
-            "message",
-            text=words["cookies"],
-            link=(words["new_window"], f"/lti/login?{urlencode(started.fields)}"),
-        )
+    started = _started(service().tickets.use_up(f"login {state}"))
+    if f"lti1p3-{state}" not in request.cookies:
+        _refuse(LtiException("another browser began this login"))
     try:
         with Http() as http:
             message = FlaskMessageLaunch(
@@ -98,11 +99,24 @@ def launch() -> Response:
         visitor = _session(service().platforms.name_of(message.get_iss(), message.get_client_id()), claims)
     except (LtiException, ToolConfException, LookupError, TypeError, AttributeError) as error:
         _refuse(error)
-    if visitor.cell and not visitor.deep_linking:
-        service().store.give_column(visitor.link, visitor.platform, visitor.cell.line_item)
+    _learn_from(visitor, (claims.get(_MEMBERS_CLAIM) or {}).get("context_memberships_url"))
     response = session.begin(visitor)
     set_cookie(response, f"lti1p3-{state}", "", 0)
     return response
+
+
+@routes.get("/register/<code>")
+def register(code: str) -> Response:
+    g.frames = "*"  # The LMS that shows this page is not known yet, and the page can do nothing.
+    url, token = (request.args.get(name, "") for name in ("openid_configuration", "registration_token"))
+    try:
+        registration.register(service().tickets, service().platforms, code, public_url(), url, token)
+    except registration.NotInvited:
+        return refuse(403, message="This address has expired or was used. `grader connect` gives a new one.")
+    except InputError as error:
+        return refuse(400, message=f"Not connected: {error}.")
+    service().courier.start()
+    return page("connected")
 
 
 @routes.get("/jwks")
@@ -118,9 +132,15 @@ def _request() -> FlaskRequest:
     return FlaskRequest(session={}, request_is_secure=True)
 
 
+def _started(stored: bytes | None) -> _Login:
+    if not stored:
+        _refuse(LtiException("the login is unknown, expired or used"))
+    return msgspec.json.decode(stored, type=_Login)
+
+
 def _session(platform: str, claims: dict[str, Any]) -> session.Session:
     deep_linking = claims.get("https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings")
-    deployment, user = claims[f"{_CLAIM}deployment_id"], claims["sub"]
+    deployment, user, roles = claims[f"{_CLAIM}deployment_id"], claims["sub"], set(claims[f"{_CLAIM}roles"])
     course, link = ((claims.get(_CLAIM + name) or {}).get("id") for name in ("context", "resource_link"))
     target = parse_qs(urlsplit(claims.get(f"{_CLAIM}target_link_uri") or "").query)
     grades = claims.get("https://purl.imsglobal.org/spec/lti-ags/claim/endpoint") or {}
@@ -128,8 +148,10 @@ def _session(platform: str, claims: dict[str, Any]) -> session.Session:
     return session.Session(
         platform=platform,
         user=f"{platform}:{user}",
-        name="".join(filter(str.isprintable, str(claims.get("name") or user)))[:200],
-        is_teacher=bool(_TEACHERS & set(claims[f"{_CLAIM}roles"])),
+        name=plain_name(claims.get("name") or user),
+        is_teacher=bool(TEACHER_ROLES & roles),
+        is_test_student=TEST_ROLE in roles,
+        course=sha256(repr((platform, deployment, course)).encode()).hexdigest(),
         link=sha256(repr((platform, deployment, course, link)).encode()).hexdigest(),
         assignment=(claims.get(f"{_CLAIM}custom") or {}).get("assignment")
         or target.get("assignment", [""])[0],
@@ -137,6 +159,18 @@ def _session(platform: str, claims: dict[str, Any]) -> session.Session:
         deployment=deployment,
         deep_linking=deep_linking if claims[f"{_CLAIM}message_type"] == "LtiDeepLinkingRequest" else None,
     )
+
+
+def _learn_from(visitor: session.Session, members_url: str | None) -> None:
+    """A launch is the only moment at which the LMS tells where its column and its members are."""
+    if visitor.is_teacher:
+        service().members.add(visitor.course, Member(visitor.user, visitor.name, is_teacher=True))
+    if visitor.deep_linking:
+        return
+    if visitor.cell:
+        service().store.outbox.give_column(visitor.link, visitor.platform, visitor.cell.line_item)
+    if visitor.is_teacher and members_url:
+        service().members.fetch(visitor.course, visitor.platform, members_url)
 
 
 def _refuse(error: Exception) -> NoReturn:

@@ -1,33 +1,16 @@
-"""What a student or teacher sees after a launch."""
+"""The statement, the upload and the report, as they are seen after a launch."""
 
-from datetime import UTC, datetime
+import io
 from typing import Any
-from urllib.parse import urlencode
 
-from flask import Blueprint, Response, g, request
-from pylti1p3.deep_link import DeepLink
-from pylti1p3.deep_link_resource import DeepLinkResource
-from pylti1p3.lineitem import LineItem
+from flask import Blueprint, Response, g, send_file
+from sqlalchemy import Row
 
 from grader.authoring.statement import statement_context
-from grader.exercise.model import in_language
-from grader.judge.score import scale
-from grader.service.core import without_a_grade
-from grader.service.store import Upload, result_of
-from grader.service.web import session
-from grader.service.web.common import (
-    assignment_named,
-    csv_download,
-    origin,
-    page,
-    see_other,
-    service,
-    stop,
-    uploaded_file,
-    writer,
-)
-from grader.service.web.lti import public_url
-from grader.suite.assignment import Assignment
+from grader.service.store import Upload, counting, result_of, trial_link
+from grader.service.web import choosing, session, teacher
+from grader.service.web.common import page, part, see_other, service, stop, writer
+from grader.service.web.uploads import uploaded_work
 
 routes = Blueprint("pages", __name__, url_prefix="/s/<launch>")
 
@@ -38,106 +21,93 @@ _PATIENCE_SECONDS = 3
 def home(launch: str) -> Response:
     visitor = session.resume(launch)
     if visitor.deep_linking:
-        titles = {name: _title(each) for name, each in service().catalogue.offered().items()}
-        return page("choose", titles=titles, csrf=visitor.csrf)
-    if not visitor.is_teacher:
-        return statement(launch)
-    assignment = _assignment(visitor)
-    # Counted first, so that no old grade is shown while the page says that all is done.
-    attempts = service().store.attempts(assignment.name, visitor.link)
-    waiting = sum(attempt.state != "done" for attempt in attempts)
-    error = service().catalogue.error_of(assignment.name)
-    actions = writer().page("service/actions.j2", csrf=visitor.csrf, waiting=waiting, error=error)
-    overview = service().overview(assignment, visitor.link, lambda id: f"submissions/{id}")
-    return Response(overview.html(actions=actions, not_graded=without_a_grade(attempts)))
+        return choosing.offer(visitor)
+    return teacher.overview(visitor) if visitor.is_teacher else statement(launch)
 
 
 @routes.get("/statement")
 def statement(launch: str) -> Response:
-    visitor, config = session.resume(launch), service().config
-    assignment = _assignment(visitor)
-    context = statement_context(assignment, config.language)
+    visitor = session.resume(launch)
+    context = statement_context(session.assignment_of(visitor), service().config.language)
     g.trusted_html = context["extra"]
-    attempts = [
-        (attempt, f"{datetime.fromtimestamp(attempt.created, UTC):%Y-%m-%d %H:%M}")
-        for attempt in reversed(service().store.attempts(assignment.name, visitor.link, visitor.user))
-    ]
-    return page("student", **context, visitor=visitor, attempts=attempts, config=config)
+    return page("student", **context, **_own_attempts(visitor), megabytes=service().config.service.upload_mb)
+
+
+@routes.get("/own-attempts")
+def own_attempts(launch: str) -> Response:
+    """The part of the statement's page that updates by itself."""
+    return page("own_attempts", **_own_attempts(session.resume(launch)))
 
 
 @routes.post("/submissions")
 def submit(launch: str) -> Response:
     visitor = session.resume(launch)
-    if visitor.is_teacher:
-        stop(403, "launch")
-    name = _assignment(visitor).name
-    upload = Upload(name, visitor.link, visitor.user, visitor.name, *uploaded_file(), None, visitor.cell)
+    name = session.assignment_of(visitor).name
+    filename, content = uploaded_work()
+    upload = Upload(
+        name,
+        visitor.link,
+        visitor.user,
+        visitor.name,
+        filename,
+        content,
+        destination=visitor.cell,
+        is_trial=visitor.is_trying_out,
+    )
     return see_other(f"/s/{launch}/submissions/{service().accept(upload)}")
 
 
 @routes.get("/submissions/<id>")
 def report(launch: str, id: str) -> Response:
     visitor = session.resume(launch)
-    row = service().store.get(id)
-    if not row or row.link != visitor.link or not (visitor.is_teacher or row.student == visitor.user):
-        stop(404, "not_found")
-    row = row if row.result else service().wait_for(id, _PATIENCE_SECONDS)
-    if not row or not row.result:
-        return page("busy")
-    assignment = service().catalogue.published(row.assignment)
-    return Response(writer().report(result_of(row), assignment, above=writer().page("service/back.j2")))
+    row: Row[Any] | None = _submission(visitor, id)
+    if row and row.state != "done":
+        row = service().wait_for(id, _PATIENCE_SECONDS)
+    if not row or row.state != "done":
+        return page("busy", visitor=visitor)
+    attempts = service().store.attempts(row.assignment, row.link, row.student)
+    rules = service().store.links.rules(row.assignment, row.link)
+    above = part(
+        "above_report",
+        visitor=visitor,
+        shown=row,
+        is_trial=row.link != visitor.link,
+        attempts=attempts,
+        counting=counting(attempts, rules),
+        rules=rules,
+    )
+    return Response(writer().report(result_of(row), service().catalogue.published(row.assignment), above))
 
 
-@routes.get("/grades.csv")
-def grades(launch: str) -> Response:
-    teacher = _teacher(launch)
-    return csv_download(service().overview(_assignment(teacher), teacher.link, str).csv())
-
-
-@routes.post("/regrade")
-def regrade(launch: str) -> Response:
-    teacher = _teacher(launch)
-    name = _assignment(teacher).name
-    if not service().catalogue.error_of(name):  # The overview shows the error.
-        service().regrade(name, teacher.link)
-    return see_other(f"/s/{launch}/")
+@routes.get("/submissions/<id>/file")
+def file(launch: str, id: str) -> Response:
+    name = "".join(filter(str.isprintable, _submission(session.resume(launch), id).filename))
+    content = io.BytesIO(service().store.content(id))
+    return send_file(content, "application/octet-stream", as_attachment=True, download_name=name or "work")
 
 
 @routes.post("/sign-out")
 def sign_out(launch: str) -> Response:
     visitor = session.resume(launch)
-    return session.end(visitor, page("message", text=writer().say.service["signed_out"], link=None))
+    return session.end(visitor, page("message", text=writer().say.service["signed_out"], home=None))
 
 
-@routes.post("/choose")
-def choose(launch: str) -> Response:
-    visitor = session.resume(launch)
-    settings: Any = visitor.deep_linking
-    if not settings or not origin(target := settings["deep_link_return_url"]):
-        stop(403, "launch")
-    assignment = assignment_named(request.form.get("assignment", ""))
-    column = (
-        LineItem().set_score_maximum(float(scale(service().config.grade)[2])).set_label(_title(assignment))
-    )
-    link = DeepLinkResource().set_title(_title(assignment)).set_lineitem(column)
-    link.set_url(f"{public_url()}/lti/launch?{urlencode({'assignment': assignment.name})}")
-    link.set_custom_params({"assignment": assignment.name})
-    answer = DeepLink(service().platforms.registration(visitor.platform), visitor.deployment, settings)
-    g.form_target = target
-    return page("chosen", title=_title(assignment), target=target, token=answer.get_response_jwt([link]))
+def _submission(visitor: session.Session, id: str) -> Row[Any]:
+    row = service().store.get(id)
+    is_of_link = row and row.link in (visitor.link, trial_link(visitor.link))
+    if not (row and is_of_link and (visitor.is_teacher or row.student == visitor.user)):
+        stop(404, "not_found")
+    return row
 
 
-def _teacher(launch: str) -> session.Session:
-    visitor = session.resume(launch)
-    return visitor if visitor.is_teacher else stop(403, "launch")
-
-
-def _assignment(visitor: session.Session) -> Assignment:
-    if visitor.deep_linking:
-        stop(403, "launch")
-    names = list(service().catalogue.offered())
-    return assignment_named(visitor.assignment or (names[0] if len(names) == 1 else ""))
-
-
-def _title(assignment: Assignment) -> str:
-    return in_language(assignment.title, service().config.language)
+def _own_attempts(visitor: session.Session) -> dict[str, Any]:
+    store, name = service().store, session.assignment_of(visitor).name
+    link = trial_link(visitor.link) if visitor.is_trying_out else visitor.link
+    attempts, rules = store.attempts(name, link, visitor.user), store.links.rules(name, link)
+    return {
+        "visitor": visitor,
+        "attempts": attempts,
+        "counting": None if visitor.is_trying_out else counting(attempts, rules),
+        "rules": rules,
+        "allowed": service().config.service.attempts,
+    }

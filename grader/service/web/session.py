@@ -5,11 +5,12 @@ import secrets
 from typing import Any
 
 import msgspec
-from flask import Response, request
+from flask import Response, g, request
 from msgspec import Struct
 
-from grader.service.store import GradebookCell
-from grader.service.web.common import see_other, service, set_cookie, stop
+from grader.service.deliveries import GradebookCell
+from grader.service.web.common import assignment_named, see_other, service, set_cookie, stop
+from grader.suite.assignment import Assignment
 
 _COOKIE = "__Host-grader"
 _SECONDS = 8 * 3600
@@ -20,12 +21,18 @@ class Session(Struct, kw_only=True):
     user: str
     name: str
     is_teacher: bool
+    is_test_student: bool = False
+    course: str = ""
     link: str  # one placement of an assignment in one course
     assignment: str
     cell: GradebookCell | None
     deployment: str
     deep_linking: dict[str, Any] | None
     csrf: str = msgspec.field(default_factory=secrets.token_urlsafe)
+
+    @property
+    def is_trying_out(self) -> bool:
+        return self.is_teacher or self.is_test_student
 
 
 def begin(session: Session) -> Response:
@@ -56,7 +63,16 @@ def resume(launch: str) -> Session:
     session = msgspec.json.decode(stored, type=Session)
     if not service().tickets.look_up(f"browser {session.user} {browser}"):
         stop(403, "launch")
+    g.home = f"/s/{launch}/"
     given = request.form.get("csrf", "").encode(errors="replace")
     if request.method == "POST" and not hmac.compare_digest(given, session.csrf.encode()):
         stop(403, "launch")
     return session
+
+
+def assignment_of(session: Session) -> Assignment:
+    """A link that names none leads to the only one."""
+    if session.deep_linking:
+        stop(403, "launch")
+    names = [session.assignment] if session.assignment else list(service().catalogue.offered())
+    return assignment_named(names[0] if len(names) == 1 else "")

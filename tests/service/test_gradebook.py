@@ -1,0 +1,175 @@
+"""What reaches the LMS's gradebook, and what the teacher is told about it."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic import command
+from alembic.config import Config
+from helpers import DOUBLE, ROOT
+from lms_visits import CONFIG, RIGHT, WRONG, change, launched, state
+from sqlalchemy import create_engine
+
+
+def wait_for_cell(service, lms, user, **cell):
+    service.eventually(lambda: state(lms)["canvas"].get(user, {}).items() >= cell.items())
+
+
+def restart(service, lms, settings):
+    service.kill()
+    service.start(config=CONFIG.format(tool=service.url, lms=lms) + settings)
+
+
+@pytest.fixture
+def teacher(service, lms):
+    return launched(service, lms, user="docent", role="staff")
+
+
+@pytest.fixture
+def noor(service, lms, teacher):
+    """Her first attempt, a 1, is in the gradebook."""
+    noor = launched(service, lms, user="noor")
+    noor.hand_in(WRONG)
+    service.eventually(lambda: "cijfer is aangekomen" in teacher.page("attempts"))
+    return noor
+
+
+def test_a_grade_set_by_hand_stays_until_the_teacher_replaces_it(service, lms, teacher, noor):
+    change(lms, canvas={"noor": {"attempts": 1, "score": 6.5}})
+    noor.hand_in(RIGHT)
+    service.eventually(lambda: "al een ander cijfer" in teacher.page())
+    teacher.press("send-again")
+    service.eventually(lambda: "Leeromgeving: 6,5" in teacher.page("attempts"))
+    assert state(lms)["canvas"]["noor"]["score"] == 6.5
+    assert noor.press("replace", student="lms:noor").status_code == 403
+    teacher.press("replace", student="lms:noor")
+    wait_for_cell(service, lms, "noor", attempts=2, score=10)
+    service.eventually(lambda: "Niets dat je zelf" in teacher.page())
+
+
+def test_a_score_that_the_lms_ignores_is_not_called_delivered(service, lms, teacher, noor):
+    change(lms, canvas={"noor": {"attempts": 1, "score": 6.5}}, overridden=["noor"])
+    noor.hand_in(RIGHT)
+    service.eventually(lambda: "al een ander cijfer" in teacher.page())
+    teacher.press("replace", student="lms:noor")
+    service.eventually(lambda: len(state(lms)["scores"]) == 2)
+    service.eventually(lambda: "al een ander cijfer" in teacher.page())
+
+
+def test_grades_arrive_where_results_may_not_be_read(service, lms):
+    change(lms, shows_results=False)
+    launched(service, lms, user="noor").hand_in(RIGHT)
+    wait_for_cell(service, lms, "noor", score=10)
+
+
+def test_a_score_whose_answer_was_lost_is_one_attempt(service, lms, teacher):
+    change(lms, loses_answers=1)
+    launched(service, lms, user="noor").hand_in(RIGHT)
+    service.eventually(lambda: "cijfer is aangekomen" in teacher.page("attempts"))
+    assert len(state(lms)["scores"]) == 2 and state(lms)["canvas"] == {"noor": {"attempts": 1, "score": 10}}
+
+
+def test_a_refused_grade_rests_until_the_teacher_sends_it_again(service, lms, teacher):
+    change(lms, refuses={"noor": 422})
+    launched(service, lms, user="noor").hand_in(RIGHT)
+    service.eventually(lambda: "geweigerd (HTTP 422)" in teacher.page())
+    with closing(sqlite3.connect(service.folder / "data/grader.sqlite")) as database:
+        assert database.execute("SELECT due FROM deliveries").fetchall() == [(None,)]
+    change(lms, refuses={})
+    teacher.press("send-again")
+    wait_for_cell(service, lms, "noor", attempts=1, score=10)
+
+
+def test_grades_follow_a_link_to_its_new_column(service, lms, noor):
+    change(lms, canvas={})
+    launched(service, lms, user="bo", column="new")
+    service.eventually(
+        lambda: (state(lms)["scores"][-1]["column"], state(lms)["scores"][-1]["userId"]) == ("new", "noor")
+    )
+
+
+def test_trial_uploads_are_not_a_student_s(service, lms):
+    restart(service, lms, "  attempts: 1")
+    change(lms, refuses={"docent": 400})
+    teacher = launched(service, lms, user="docent", role="staff")
+    assert [teacher.hand_in(RIGHT)["grade"] for _ in range(2)] == [10, 10]
+    launched(service, lms, user="proef", test_student=1).hand_in(RIGHT)
+    launched(service, lms, user="docent").hand_in(RIGHT)  # after switching roles
+    launched(service, lms, user="noor").hand_in(WRONG)
+    service.eventually(lambda: "noor" in state(lms)["canvas"])
+    assert [score["userId"] for score in state(lms)["scores"]] == ["noor"]
+    assert len(teacher.page("grades.csv").splitlines()) == 2 and "Niets dat je zelf" in teacher.page()
+    assert teacher.page("attempts").partition('id="trials"')[2].count("a.py") == 4
+
+
+def test_a_former_assistant_is_a_student_once_the_gradebook_says_so(service, lms, teacher):
+    launched(service, lms, user="noor", role="staff")
+    launched(service, lms, user="noor").hand_in(RIGHT)
+    service.eventually(lambda: "lms:noor" in teacher.page("grades.csv"))
+
+
+def test_a_regrade_shows_what_it_changed(service, lms, teacher, noor, write):
+    launched(service, lms, user="bo").hand_in("f = abs")
+    write("assignments/week/a.yaml", DOUBLE.replace("2 * x", "0 * x"))
+    service.eventually(lambda: "met andere tests" in teacher.page("grades.csv"))
+    teacher.press("regrade")
+    wait_for_cell(service, lms, "noor", attempts=1, score=10)
+    service.eventually(lambda: "data-follow=" not in teacher.page("progress"))
+    changes = re.search(r'(?s)id="changes".*?</table>', teacher.page())[0]
+    assert re.findall("<td>(.*?)</td>", changes) == ["Noor", "1,0", "10,0"]
+    assert "met andere tests" not in teacher.page()
+
+
+def test_a_link_keeps_its_scale_and_counts_until_it_is_regraded(service, lms, teacher, noor):
+    def grades():
+        return [line.split(";")[2] for line in teacher.page("grades.csv").splitlines()[1:]]
+
+    restart(service, lms, "  counts: last\ngrade: {scale: flemish}")
+    assert noor.hand_in(RIGHT)["grade"] == 10 and noor.hand_in("f = abs")["grade"] == 1
+    wait_for_cell(service, lms, "noor", score=10)
+    assert grades() == ["10"] and "hoogste cijfer" in noor.page() and "houdt de oude" in teacher.page()
+    teacher.press("regrade")
+    wait_for_cell(service, lms, "noor", score=0)
+    assert grades() == ["0"] and "laatste poging" in noor.page() and "houdt de oude" not in teacher.page()
+    assert state(lms)["scores"][-1]["scoreMaximum"] == 20
+
+
+def test_the_teacher_sees_who_handed_in_nothing(service, lms, teacher, noor):
+    assert "geen deelnemerslijst" in teacher.page()
+    membership = "http://purl.imsglobal.org/vocab/lis/v2/membership#"
+    members = [
+        {"user_id": "noor", "name": "Noor", "roles": ["Learner"]},
+        {"user_id": "bo", "name": "=Bo <b>", "roles": [f"{membership}Learner"], "status": "Active"},
+        {"user_id": 7, "roles": ["Learner"]},
+        {"user_id": "weg", "name": "Weg", "roles": ["Learner"], "status": "Inactive"},
+        {"user_id": "ouder", "name": "Ouder", "roles": [f"{membership}Mentor"]},
+        {"user_id": "collega", "name": "Collega", "roles": [f"{membership}Instructor"]},
+    ]
+    change(lms, members=members)
+    teacher = launched(service, lms, user="docent", role="staff")
+    service.eventually(lambda: "niets ingeleverd" in teacher.page())
+    assert re.findall("<td>([^<]*)</td><td>Niet nagekeken", teacher.page()) == ["7", "=Bo &lt;b&gt;"]
+    assert "lms:bo;'=Bo <b>;;;;niets ingeleverd" in teacher.page("grades.csv")
+
+
+def test_a_grade_sent_before_the_upgrade_is_not_taken_for_a_teacher_s(service, lms, teacher, noor):
+    service.kill()
+    data = service.folder / "data"
+    (data / "old").mkdir()
+    for path in data.glob("grader.sqlite*"):
+        path.rename(data / "old" / path.name)
+    engine, config = create_engine(f"sqlite:///{data}/grader.sqlite"), Config()
+    config.set_main_option("script_location", str(ROOT / "grader/service/migrations"))
+    with engine.begin() as config.attributes["connection"]:
+        command.upgrade(config, "0001")
+    engine.dispose()
+    with closing(sqlite3.connect(data / "grader.sqlite")) as database, database:
+        database.execute("ATTACH ? AS newer", [str(data / "old/grader.sqlite")])
+        for table in ("submissions", "deliveries", "tickets"):
+            columns = ", ".join(column[1] for column in database.execute(f"PRAGMA main.table_info({table})"))
+            database.execute(f"INSERT INTO main.{table} SELECT {columns} FROM newer.{table}")
+    service.start()
+    assert "cijfer is aangekomen" in teacher.page("attempts")
+    noor.hand_in(RIGHT)
+    wait_for_cell(service, lms, "noor", attempts=2, score=10)

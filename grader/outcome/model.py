@@ -9,7 +9,24 @@ Kind = Literal[
     "object", "exception",  # the class name in `items` and the repr in `text`
     "cut",  # the rest was too large or too deep
 ]  # fmt: skip
+AsideKind = Literal["read", "end", "cell", "exit", "stderr", "log"]
 Refusal = Literal["", "process", "network"]
+
+
+class DataFile(NamedTuple):
+    """A file of the teacher's, which lies read-only in a solution's folder."""
+
+    name: str  # its path in that folder
+    source: str  # its path from the exercise's folder
+    digest: str
+
+
+class Draw(NamedTuple):
+    """What the teacher has fixed a random draw at."""
+
+    value: str  # as Python
+    position: int = 0  # among the reference's options
+    options: int = 0  # how many those were, or 0 until the reference has run
 
 
 class Call(NamedTuple):
@@ -19,6 +36,8 @@ class Call(NamedTuple):
     stdin: str = ""
     argv: tuple[str, ...] = ()
     files: tuple[tuple[str, str], ...] = ()  # name and text
+    data: tuple[DataFile, ...] = ()  # in place of the exercise's own
+    random: tuple[Draw, ...] = ()
     watch_arguments: bool = False
     value_limit: int = 1000  # in items and characters
     screen_limit: int = 1000  # in bytes
@@ -26,7 +45,13 @@ class Call(NamedTuple):
     @property
     def size(self) -> int:
         texts = (self.code, self.stdin, *self.argv, *(text for _, text in self.files))
-        return sum(map(len, texts))
+        return sum(map(len, texts)) + len(self.data) + len(self.random)
+
+    @property
+    def world(self) -> "Call":
+        """All of it that a solution's top level can notice."""
+        random = tuple(Draw(draw.value) for draw in self.random)
+        return Call(argv=self.argv, files=self.files, data=self.data, random=random)
 
 
 class Tagged(NamedTuple):
@@ -70,9 +95,26 @@ class Aside(NamedTuple):
 
     at: int  # how much had been printed by then
     # A line was read, or a read met the end of input; both hold their prompt. Or a notebook showed the
-    # value of a cell, or a failing program left an exit message or text on stderr.
-    kind: Literal["read", "end", "cell", "exit", "stderr"]
+    # value of a cell, or a failing program left an exit message or text on stderr, or another left a log there.
+    kind: AsideKind
     text: str
+
+
+class Mark(NamedTuple):
+    """Data that a plot shows in one way. A point is a pair, and a grid is made of rows."""
+
+    kind: Literal["line", "points", "bars", "horizontal bars", "pie", "area", "grid"]
+    points: tuple[tuple[float | str | None, ...], ...]  # text is a category, and None is not a number
+
+
+class Plot(NamedTuple):
+    """What one pair of axes shows."""
+
+    marks: tuple[Mark, ...]
+    x_label: str = ""
+    y_label: str = ""
+    title: str = ""
+    legend: tuple[str, ...] = ()
 
 
 class Outcome(NamedTuple):
@@ -89,6 +131,8 @@ class Outcome(NamedTuple):
     refused: Refusal = ""
     pause: Span | None = None  # where a program last met the end of input, if it would not have used the line
     written_back: tuple[str, ...] = ()  # of a reference: the files that it wrote as they were
+    plots: tuple[Plot, ...] = ()
+    draws: tuple[Draw, ...] = ()  # of a reference: the fixed ones that it used
 
 
 class Outcomes(NamedTuple):

@@ -38,7 +38,7 @@ def pieces(outcome: Outcome) -> Iterator[Piece]:
             yield Piece("prompt", prompt)
         else:
             yield Piece("printed", printed)
-            yield Piece("printed" if kind == "exit" else "optional", text)
+            yield Piece("printed" if kind == "exit" else "optional", "" if kind == "log" else text)
 
 
 def required(outcome: Outcome) -> str:
@@ -56,6 +56,11 @@ def prints_its_prompts(outcome: Outcome) -> bool:
 
 def with_prompts(outcome: Outcome) -> str:
     return _reading(outcome, "printed", "unfinished", "optional", "prompt")
+
+
+def everything(outcome: Outcome) -> str:
+    """All that is on the screen, but for what was typed."""
+    return with_prompts(outcome) + "".join(aside.text for aside in outcome.asides if aside.kind == "log")
 
 
 def readings(outcome: Outcome, is_expected: bool) -> list[str]:

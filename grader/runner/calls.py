@@ -4,34 +4,46 @@ import ast
 import marshal
 from collections.abc import Callable, Iterator
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.outcome.model import Outcome, Outcomes
 from grader.runner import wire
+from grader.runner.draws import FixedDraws
 from grader.runner.errors import Describer
+from grader.runner.figures import Figures
 from grader.runner.streams import Streams
 from grader.runner.values import EXACT, NUMBERS, encode
 
 _RESULT, _WATCH = "__result__", "__watch__"
 
 
+class Surroundings(NamedTuple):
+    streams: Streams
+    describer: Describer
+    draws: FixedDraws
+    figures: Figures
+
+
 class Caller:
-    """`scope` holds all that a call can name. `reseed` is None for a solution that cannot draw."""
+    """`scope` holds all that a call can name. `reseed` is None for a solution that cannot draw.
+
+    For a script, `top_level` has its plots and its draws, which belong to each call.
+    """
 
     def __init__(
         self,
         scope: dict[str, Any],
         names: list[str],
-        streams: Streams,
-        describer: Describer,
+        surroundings: Surroundings,
         reseed: Callable[[], object] | None,
         self_contained: bool,
         depth: int,
+        top_level: Outcome | None,
     ) -> None:
         self._scope = scope | {_WATCH: self._watch}
         self._names = names
-        self._streams = streams
-        self._describer = describer
+        self._streams, self._describer, self._draws, self._figures = surroundings
+        self._top_level = top_level
         self._reseed = reseed
         self._self_contained = self_contained
         self._depth = depth
@@ -43,13 +55,17 @@ class Caller:
         streams, screen, describer, scope = self._streams, self._streams.screen, self._describer, self._scope
         values: list[Any] = []
         eventful: dict[int, Outcome] = {}
-        has_input = False
+        has_input, figures, top_level = False, self._figures, self._top_level
         value: Any
-        for position, (code, arguments, stdin, _, watch, limit, screen_limit) in enumerate(unpack(chunks)):
+        for position, (code, arguments, stdin, _, draws, watch, limit, screen_limit) in enumerate(
+            unpack(chunks)
+        ):
             progress[wire.STEP] = position
             screen.limit = screen_limit
             if self._reseed:
                 self._reseed()
+            if draws and not top_level:
+                self._draws.fix(draws)
             if stdin or has_input:
                 streams.type(stdin)
                 has_input = bool(stdin)
@@ -65,7 +81,8 @@ class Caller:
                 raise
             except BaseException as error:
                 value, raised = None, describer.describe(error, detail)
-            if watch or describer.refused or not streams.is_blank(self._self_contained):
+            did_more = watch or draws or top_level or figures.made or describer.refused
+            if did_more or not streams.is_blank(self._self_contained):
                 eventful[position], value = self._outcome(value, raised), None
             elif raised:
                 eventful[position] = Outcome(None, raised)
@@ -79,7 +96,10 @@ class Caller:
         arguments: Any = ("tuple", after) if after else None
         outcome = Outcome(value, raised, printed, asides, 0, {}, arguments, changed, self._describer.refused)
         self._watched, self._describer.refused = [], ""
-        return outcome
+        before = self._top_level or Outcome()
+        return outcome._replace(
+            plots=before.plots + self._figures.take(), draws=before.draws + self._draws.take()
+        )
 
     def _evaluate(self, code: str, arguments: list[Any] | None, watch: bool, limit: int) -> object:
         self._limit = limit

@@ -6,6 +6,7 @@ A file runs one top-level statement at a time, so that a statement that fails co
 import ast
 import builtins
 import sys
+from collections.abc import Sequence
 from types import ModuleType
 
 from grader.outcome.model import Raised, Span
@@ -43,7 +44,8 @@ class Loader:
         self._modules = modules
         self._streams = streams
         self._describer = describer
-        self._progress = progress
+        self._progress = self._real_progress = progress
+        self._has_variables = False
         self._skip = set(skip)
         self._definitions_only = definitions_only
         self._strict = strict
@@ -56,18 +58,21 @@ class Loader:
         self._replaced: dict[SourceFile, Namespace] = {}  # functions whose name now holds something else
 
     def load(
-        self, main: SourceFile, module: ModuleType, homes: dict[str, SourceFile]
+        self, main: SourceFile, module: ModuleType, homes: dict[str, SourceFile], variables: Sequence[str]
     ) -> tuple[Namespace, wire.Loaded]:
-        """Gives the names in `homes`, each from the main file or else from its own."""
+        """Gives the names in `homes`, each from the main file or else from its own. No file runs twice."""
         self._modules.run_helper = self._run_helper
-        self._run_as(main, module)
+        self._progress, self._has_variables = self._real_progress, bool(variables)
+        if main not in self._namespaces:
+            self._run_as(main, module)
         found: Namespace = {}
         for name, home in homes.items():
-            if self._look_up(name, main) is None and home not in self._namespaces:
+            look_up = self._variable if name in variables else self._function
+            if look_up(name, main) is ... and home not in self._namespaces:
                 self._modules.open_folders(home)
                 self._run_as(home, self._modules.create(f"submission_{home.number}", home))
             for file in (main, home):
-                if (value := self._look_up(name, file)) is not None:
+                if (value := look_up(name, file)) is not ...:
                     found.setdefault(name, value)
         self._progress = memoryview(bytearray(wire.PROGRESS_BYTES)).cast(
             "q"
@@ -76,7 +81,7 @@ class Loader:
         functions = [
             name[:100]
             for name, value in list(namespace.items())
-            if callable(value) and getattr(value, "__module__", None) == module.__name__
+            if (not name.startswith("_") if variables else _is_defined_in(module, value))
         ]
         missing = tuple(name for name in homes if name not in found)
         return found, wire.Loaded(
@@ -89,11 +94,16 @@ class Loader:
             ),
             undefined=tuple(self._undefined[:_MAX_NAMES]),
             forgave=self._forgave,
+            unfilled=tuple(name for name in variables if name in missing and name in namespace),
         )
 
-    def _look_up(self, name: str, file: SourceFile) -> object:
-        value = self._namespaces.get(file, {}).get(name)
-        return value if callable(value) else self._replaced.get(file, {}).get(name)
+    def _variable(self, name: str, file: SourceFile) -> object:
+        """Gives `...` for one that is missing, which is also what a starter file has."""
+        return self._namespaces.get(file, {}).get(name, ...)
+
+    def _function(self, name: str, file: SourceFile) -> object:
+        value = self._variable(name, file)
+        return value if callable(value) else self._replaced.get(file, {}).get(name, ...)
 
     def _run_as(self, file: SourceFile, module: ModuleType) -> None:
         if name := import_name(file):  # A file that imports this one must get the same classes.
@@ -121,7 +131,9 @@ class Loader:
                     continue
                 has_failed, is_stopped = True, self._strict
                 self._lost.add(statement, file)
-                self._forgave |= file.is_notebook and len(cell) > 1
+                # Jupyter would have left the rest of the cell, or all of it after a syntax error.
+                goes_on = statement is not cell[-1] or isinstance(statement, BrokenBlock)
+                self._forgave |= file.is_notebook and len(cell) > 1 and goes_on
                 if isinstance(statement, scopes.DEFINITIONS):
                     self._undefined.append((file.path, statement.lineno))
         if has_failed or not self._strict:
@@ -148,7 +160,8 @@ class Loader:
         except MemoryError:
             raise
         except BaseException as error:
-            self._note(error, scopes.definitions(statement), Span(file.path, statement.lineno))
+            names = list(scopes.bound(statement)) if self._has_variables else scopes.definitions(statement)
+            self._note(error, names, Span(file.path, statement.lineno))
             succeeded = False
         else:
             succeeded = True
@@ -183,6 +196,10 @@ def _execute(statement: ast.stmt, file: SourceFile, namespace: Namespace) -> Non
             raise
         # A slip in a type hint should not cost the function.
         execute(file.compile(statement, flags=LAZY_ANNOTATIONS), namespace)
+
+
+def _is_defined_in(module: ModuleType, value: object) -> bool:
+    return callable(value) and getattr(value, "__module__", None) == module.__name__
 
 
 def _is_stray_text(statement: ast.stmt) -> bool:

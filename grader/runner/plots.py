@@ -1,4 +1,4 @@
-"""Stand-ins for the plotting packages that an exercise does not list, so that a plot costs nothing."""
+"""Stand-ins for the plotting and notebook packages that an exercise does not list, so those cost nothing."""
 
 import builtins
 import sys
@@ -10,7 +10,8 @@ from typing import Any
 from grader.runner import scopes
 from grader.runner.stand_in import StandIn
 
-_PACKAGES = {"IPython", "matplotlib", "mpl_toolkits", "plotly", "pylab", "seaborn", "turtle"}
+_PACKAGES = {"IPython", "matplotlib", "mpl_toolkits", "otter", "plotly", "pylab", "seaborn", "turtle"}
+_MATPLOTLIB = ("matplotlib", "mpl_toolkits", "pylab")
 _PANDAS_PLOTS = "pandas.plotting._matplotlib"
 
 
@@ -19,7 +20,8 @@ class PlotFinder:
 
     def __init__(self, allowed: Sequence[str], files: Mapping[str, Any]) -> None:
         self._files = files
-        self._packages = _PACKAGES - set(allowed)
+        real = {*allowed, *(_MATPLOTLIB if {"matplotlib", "seaborn"} & set(allowed) else ())}
+        self._packages = _PACKAGES - real | {"turtle"}
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         package = "matplotlib" if name.startswith(_PANDAS_PLOTS) else name.partition(".")[0]

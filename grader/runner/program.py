@@ -44,8 +44,8 @@ class Program:
         return self.outcome(raised, status)
 
     def outcome(self, raised: Raised | None, status: int) -> Outcome:
-        if status and not raised:
-            self._streams.note_stderr()
+        if not raised:
+            self._streams.note_stderr("stderr" if status else "log")
         printed, asides = self._streams.take()
         return Outcome(
             None, raised, printed, asides, status % 256, refused=self._describer.refused, pause=self._pause()

@@ -13,9 +13,11 @@ from typing import Any, NoReturn
 
 from grader.outcome.model import Outcome, Outcomes
 from grader.runner import hang, wire
-from grader.runner.calls import Caller, unpack
+from grader.runner.calls import Caller, Surroundings, unpack
 from grader.runner.clock import Clock
+from grader.runner.draws import FixedDraws
 from grader.runner.errors import Describer
+from grader.runner.figures import Figures
 from grader.runner.hooks import ImportHooks
 from grader.runner.isolation import reach_of
 from grader.runner.loading import Loader
@@ -41,6 +43,7 @@ class Runner:
     def __init__(self, packages: Sequence[str]) -> None:
         hooks = ImportHooks()
         self._clock, self._threads, self._seeds = Clock(hooks), Threads(hooks), Seeds()
+        self._draws, self._figures = FixedDraws(), Figures(hooks)
         self._files: dict[str, SourceFile] = {}  # by filename
         sys.meta_path.insert(0, PlotFinder(packages, self._files))
         self._packages = {name: import_module(name) for name in packages}
@@ -76,6 +79,7 @@ class Runner:
         current_folder: str,
         sources: list[tuple[str, wire.Cells, bool]],
         given: list[str],
+        data: list[str],
         prelude: str,
         seed: int,
         threads: int,
@@ -83,7 +87,7 @@ class Runner:
     ) -> wire.Ready:
         """All that can go wrong through no fault of the solution. The first source is the main one.
 
-        `given` are the paths of the case's files.
+        `given` are the paths of the case's files, and `data` those of the exercise's.
         """
         files = [
             SourceFile(n, path, folder, cells, is_notebook)
@@ -94,7 +98,7 @@ class Runner:
         self._main, self._seed, self._depth, self._threads.limit = files[0], seed, depth, threads
         self._describer = Describer(self._files, folder)
         self._modules = Modules(self._files, self._streams)
-        for path in given:
+        for path in (*given, *data):
             self._modules.read_from_disk(os.path.join(folder, path))
         self._modules.open_folders(self._main)
         self._folder, self._given = folder, given
@@ -122,16 +126,27 @@ class Runner:
     def load(
         self,
         homes: dict[str, str],
+        variables: list[str],
+        as_script: bool,
+        reads_on: bool,
+        has_figures: bool,
         argv: list[str],
+        draws: list[tuple[str, int, int]],
         suspects: list[tuple[str, int]],
         words: list[str],
         uses_files: bool,
         **forgiveness: Any,
     ) -> wire.Loaded:
-        """`homes` has the file of each name to define, and is empty for a program."""
+        """`homes` has the file of each name to define, and is empty for a program.
+
+        `as_script` makes the top level the work itself. `reads_on` takes other names from the last load.
+        """
+        if reads_on:
+            return self._find(homes, variables, as_script)
+        self._figures.are_wanted = has_figures
         self._progress[wire.STEP] = 0
         self._observer = Observer(suspects, words, self._files, self._folder) if suspects or words else None
-        self._caller = None
+        self._caller: Caller | None = None
         if self._has_run:
             self._forget_the_last_run()
         self._has_run = True
@@ -144,28 +159,33 @@ class Runner:
                     (wire.WHOLE_PROGRAM,), {wire.WHOLE_PROGRAM: self._describer.describe(error)}
                 )
             return wire.Loaded()
-        module = self._begin("__main__" if self._main.is_notebook else "submission", argv)
+        self._module = self._begin("__main__" if self._main.is_notebook or as_script else "submission", argv)
         # Calls see the prelude and the packages, whatever the solution redefines.
-        scope = self._packages | {name: value for name, value in vars(module).items() if name not in homes}
-        loader = Loader(self._modules, self._streams, self._describer, self._progress, **forgiveness)
+        self._scope = self._packages | vars(self._module)
+        self._loader = Loader(self._modules, self._streams, self._describer, self._progress, **forgiveness)
         tidies = uses_files and not (forgiveness["strict"] or self._reach.self_contained)
         if tidies:
             self._disk.remember(self._given)
-        found, loaded = loader.load(self._main, module, {n: self._by_path[path] for n, path in homes.items()})
-        if tidies and self._disk.undo_trial_code():
-            loaded = loaded._replace(forgave=True)
+        self._draws.fix(draws if as_script else [])
+        self._top_level: Outcome | None = None
+        loaded = self._find(homes, variables, as_script)
+        return loaded._replace(forgave=True) if tidies and self._disk.undo_trial_code() else loaded
+
+    def _find(self, homes: dict[str, str], variables: list[str], as_script: bool) -> wire.Loaded:
+        files = {name: self._by_path[path] for name, path in homes.items()}
+        found, loaded = self._loader.load(self._main, self._module, files, variables)
         self._streams.mute(False)
         self._streams.take()
         self._describer.refused = ""
-        reseed = self._reseed if self._reach.can_draw else None
+        self._top_level = self._top_level or Outcome(plots=self._figures.take(), draws=self._draws.take())
         self._caller = Caller(
-            scope | found,
+            {name: value for name, value in self._scope.items() if name not in homes} | found,
             list(homes),
-            self._streams,
-            self._describer,
-            reseed,
+            Surroundings(self._streams, self._describer, self._draws, self._figures),
+            self._reseed if self._reach.can_draw else None,
             self._reach.self_contained,
             self._depth,
+            self._top_level if as_script else None,
         )
         return loaded
 
@@ -204,7 +224,7 @@ class Runner:
             _exit(0)
 
         vars(os)["_exit"] = exit_at_once
-        for position, (_, _, stdin, argv, _, _, screen_limit) in enumerate(unpack(chunks)):
+        for position, (_, _, stdin, argv, draws, _, _, screen_limit) in enumerate(unpack(chunks)):
             self._progress[wire.STEP] = position
             self._begin("__main__", argv)
             self._streams.screen.limit = screen_limit
@@ -212,7 +232,9 @@ class Runner:
             self._streams.pauses = {
                 (self._by_path[path].filename, n) for path, n in pauses if path in self._by_path
             }
-            outcomes.append(self._program.run(detail, self._reach.self_contained))
+            self._draws.fix(draws)
+            outcome = self._program.run(detail, self._reach.self_contained)
+            outcomes.append(outcome._replace(plots=self._figures.take(), draws=self._draws.take()))
             gc.freeze()  # This keeps the collection after each run short.
         return Outcomes.of(outcomes)
 

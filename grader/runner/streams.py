@@ -10,9 +10,9 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
-from grader.outcome.model import Aside
+from grader.outcome.model import Aside, AsideKind
 
 _STDERR_LIMIT = 4000
 _MAX_ASIDES = 5000
@@ -152,7 +152,7 @@ class Streams:
             with suppress(Exception):
                 stream.flush()
 
-    def note(self, kind: Literal["read", "end", "cell", "exit", "stderr"], text: str) -> None:
+    def note(self, kind: AsideKind, text: str) -> None:
         self.flush()
         if self._aside_length > self.screen.limit:
             text = ""
@@ -163,11 +163,11 @@ class Streams:
             self._asides.append(aside)
             self._aside_length += len(aside.text)
 
-    def note_stderr(self) -> None:
+    def note_stderr(self, kind: AsideKind) -> None:
         with suppress(Exception):
             self._stderr.flush()
         if text := self._errors.take().decode(errors="replace"):
-            self.note("stderr", text)
+            self.note(kind, text)
 
     def is_blank(self, only_through_python: bool) -> bool:
         """Whether `take` would give nothing. This is asked after every call, so it has to be quick."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from math import isfinite
+from math import isfinite, nan
 from typing import Any
 
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
@@ -77,11 +77,20 @@ class _Encoder:
             return self.encode(value.item(), depth)
         if "numpy.ndarray" in bases:
             return "array", self._items(value if value.ndim > 1 else value[: self._left + 1].tolist(), depth)
+        if bases & {"pandas.Index", "pandas.ExtensionArray"}:
+            return "array", self._items(value[: self._left + 1].tolist(), depth)
+        if "scipy._spbase" in bases:
+            return self.encode(value.tocsr()[: self._left + 1].toarray(), depth)
+        if "datascience.Table" in bases:
+            return self.encode(value.to_df(), depth)
         if "pandas.Series" in bases:
-            return "series", self._items((value.tolist(), value.index.tolist()), depth)
+            value = value.iloc[: self._left + 1]
+            return "series", self._items((_cells(value), value.index.tolist()), depth)
         if "pandas.DataFrame" in bases:
-            table = value.to_dict("split")
-            return "frame", self._items((table["data"], table["index"], table["columns"]), depth)
+            value = value.iloc[: self._left + 1]
+            columns = [_cells(column) for _, column in value.items()]
+            rows = list(map(list, zip(*columns, strict=True))) if columns else [[]] * len(value)
+            return "frame", self._items((rows, value.index.tolist(), value.columns.tolist()), depth)
         return self._text("object", safely(repr, value), kind.__name__[:100])
 
     def _items(self, values: Iterable[Any], depth: int) -> list[object]:
@@ -102,6 +111,14 @@ class _Encoder:
     def _fits(self, text: str) -> bool:
         self._left -= len(text)
         return self._left >= 0
+
+
+def _cells(column: Any) -> list[Any]:
+    """pandas has several spellings of a missing value, and which one comes up depends on the method."""
+    cells: list[Any] = column.tolist()
+    if not column.hasnans:
+        return cells
+    return [nan if is_missing else cell for cell, is_missing in zip(cells, column.isna(), strict=True)]
 
 
 def _plain_number(value: Any) -> int | float:

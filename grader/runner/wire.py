@@ -51,6 +51,7 @@ class Loaded(NamedTuple):
     shadowed: tuple[str, ...] = ()  # the builtins that it has replaced
     undefined: tuple[tuple[str, int], ...] = ()  # the file and line of definitions that did not take effect
     forgave: bool = False  # it may have done better without our help
+    unfilled: tuple[str, ...] = ()  # the missing variables that are still `...`
 
     def lacks_all(self, names: Sequence[str]) -> bool:
         """Without `names`, this is about a whole program."""
@@ -96,6 +97,7 @@ def pack_calls(calls: Sequence[Call], names: Sequence[str]) -> Packed:
                 arguments,
                 call.stdin,
                 call.argv,
+                [tuple(draw) for draw in call.random],
                 call.watch_arguments,
                 call.value_limit,
                 call.screen_limit,

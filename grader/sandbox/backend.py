@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
+from grader.outcome.model import DataFile
 from grader.runner import wire
 
 Reason = Literal["timeout", "memory", "scratch", "threads", "input", "died"]
@@ -55,11 +56,21 @@ class Process(Protocol):
     def ask(self, request: str, arguments: dict[str, Any], reply: type[Reply], budget: Budget) -> Reply:
         """Calls that method of the runner. Raises Ended, or SandboxError if the machine is at fault."""
 
+    def memory_mb(self) -> int:
+        """The most that it has used so far, or 0 if that cannot be told."""
+
     def close(self) -> None: ...
+
+
+class Contents(NamedTuple):
+    """What a folder holds, by path. The `source` of a data file is absolute here."""
+
+    files: dict[str, bytes]
+    data: dict[str, DataFile]
 
 
 class Backend(Protocol):
     def start(
-        self, limits: RunLimits, packages: tuple[str, ...], files: dict[str, bytes], largest_input: int
+        self, limits: RunLimits, packages: tuple[str, ...], contents: Contents, largest_input: int
     ) -> Process:
-        """The folder holds `files`, by path. This may close any earlier process."""
+        """This may close any earlier process."""

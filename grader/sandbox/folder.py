@@ -22,13 +22,15 @@ class Folder:
     def __init__(self, root: str) -> None:
         self._root = root
         self.path = os.path.join(root, "work")
-        self._files: dict[str, bytes] = {}
+        self._sizes: dict[str, int] = {}
         self._folders: set[str] = set()
 
-    def lay_out(self, files: dict[str, bytes]) -> None:
+    def lay_out(self, files: dict[str, bytes], links: dict[str, str]) -> None:
         """Makes it hold just these. A file that the last run left alone is not written again."""
-        folders = {path[:end] for path in files for end, letter in enumerate(path) if letter == "/"}
-        self._files, self._folders = files, folders
+        self._sizes = {path: len(content) for path, content in files.items()}
+        self._sizes |= {path: os.path.getsize(target) for path, target in links.items()}
+        folders = {path[:end] for path in self._sizes for end, letter in enumerate(path) if letter == "/"}
+        self._folders = folders
         os.makedirs(self.path, 0o700, exist_ok=True)
         kept, pending = set(), [""]
         while pending:
@@ -39,6 +41,7 @@ class Folder:
                     pending.append(path + "/")
                 elif (
                     path in files
+                    and status.st_nlink <= 1
                     and status.st_mtime == laid_out_at(path)
                     and _holds(entry.path, status, files[path])
                 ):
@@ -50,7 +53,9 @@ class Folder:
         for path in files.keys() - kept:
             with open(os.path.join(self.path, path), "wb") as file:
                 file.write(files[path])
-        for path in (*files, *folders, ""):  # The times of the last run must not reach the next.
+        for path, target in links.items():
+            os.link(target, os.path.join(self.path, path))
+        for path in (*files, *links, *folders, ""):  # The times of the last run must not reach the next.
             os.utime(os.path.join(self.path, path), (laid_out_at(path),) * 2)
 
     def scratch(self, most_files: int) -> Scratch:
@@ -58,9 +63,9 @@ class Folder:
         files = size = 0
         try:
             for path, status in self._walk():
-                files += path not in self._files and path not in self._folders
+                files += path not in self._sizes and path not in self._folders
                 if not stat.S_ISDIR(status.st_mode):
-                    size += max(status.st_size - len(self._files.get(path, b"")), 0)
+                    size += max(status.st_size - self._sizes.get(path, 0), 0)
                 if files > most_files:
                     break
         except OSError:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from grader.errors import SandboxError
-from grader.outcome.model import Call, Outcomes, Span
+from grader.outcome.model import Call, DataFile, Outcomes, Span
 from grader.runner.wire import Loaded, Packed
 from grader.sandbox.backend import Reason
 
@@ -12,12 +12,22 @@ from grader.sandbox.backend import Reason
 class Setting(NamedTuple):
     """What an exercise puts around a solution."""
 
-    kind: Literal["functions", "program"]
-    names: tuple[str, ...] = ()  # the functions and classes to define
+    kind: Literal["functions", "variables", "program"]
+    names: tuple[str, ...] = ()  # the functions, classes and variables to define
     prelude: str = ""
     packages: tuple[str, ...] = ()
     uses_files: bool = False  # Each call then needs a fresh folder, and so a run of its own.
     seed: int = 0
+    variables: tuple[str, ...] = ()  # those of the names that need not be callable
+    only_reads: bool = False  # No call can change a variable, so other such exercises may share the run.
+    data: tuple[DataFile, ...] = ()
+    data_folder: str = ""  # where the exercise's folder is now
+    has_figures: bool = False
+
+    @property
+    def without_names(self) -> "Setting":
+        """All that decides how a file loads."""
+        return self._replace(names=(), variables=(), only_reads=False)
 
 
 class Job(NamedTuple):

@@ -2,12 +2,12 @@
 
 A *run* loads the solution and makes some calls, or runs a program once. Every run gets a process of its own,
 unless the runner has proved the solution self-contained. Even then, a process that has seen a hidden input
-never gives a run that may be shown.
+never gives a run that may be shown. Exercises that only read variables share one run.
 """
 
 from typing import Self
 
-from grader.outcome.model import Outcomes, Span
+from grader.outcome.model import Call, Outcomes, Span
 from grader.runner import wire
 from grader.runner.wire import Answered, Inspected, Loaded, Packed
 from grader.runner.written import MAX_WRITTEN_FILES
@@ -39,7 +39,8 @@ class Solution:
         ]
         self._skipped: dict[Setting, list[Skipped]] = {}
         self._host: Host | None = None
-        self._load_seconds = self._call_seconds = 0.0  # of the current job
+        self.load_seconds = self._call_seconds = 0.0  # of the current job
+        self.most_memory_mb: int | None = None  # Set it to 0 to have it measured.
 
     @classmethod
     def of_text(cls, backend: Backend, limits: RunLimits, text: str) -> Self:
@@ -49,18 +50,18 @@ class Solution:
     def skipped(self, setting: Setting) -> list[Skipped]:
         """These are remembered, so that each costs its time only once."""
         # Exercises load alike whichever names they ask for, unless they bring files.
-        return self._skipped.setdefault(setting if setting.uses_files else setting._replace(names=()), [])
+        return self._skipped.setdefault(setting if setting.uses_files else setting.without_names, [])
 
     def run(self, setting: Setting, job: Job) -> Done:
         """Raises Stopped or Unloadable."""
-        self._load_seconds = self._call_seconds = 0
+        self.load_seconds = self._call_seconds = 0
         # Where a statement was cut off could spell out a hidden input, so that is forgotten afterwards.
         skipped = list(self.skipped(setting)) if job.hidden else self.skipped(setting)
         if len(job.calls) > 1 and self._needs_a_run_each(setting, job):
             done = self._run_each(setting, job, skipped)
         else:
             done = self._run_once(setting, job, skipped)
-        return done if setting.kind == "functions" or job.pauses else self._press_enter(setting, job, done)
+        return done if setting.kind != "program" or job.pauses else self._press_enter(setting, job, done)
 
     def writes_files(self, setting: Setting, job: Job) -> bool:
         """Whether any of these calls leaves a file behind. Functions are tried in one run, for speed."""
@@ -125,6 +126,8 @@ class Solution:
         return done._replace(loaded=loaded, outcomes=Outcomes.of(outcomes))
 
     def _needs_a_run_each(self, setting: Setting, job: Job) -> bool:
+        if setting.kind == "variables":
+            return len({call.world for call in job.calls}) > 1
         if setting.kind == "functions":
             return setting.uses_files
         return not self._start(setting, job).is_self_contained
@@ -133,6 +136,7 @@ class Solution:
         runs: list[Done] = []
         for position, call in enumerate(job.calls):
             seconds = job.seconds + position * _START_UP_SECONDS - self._call_seconds
+            self.load_seconds = 0 if setting.kind == "variables" else self.load_seconds
             try:
                 done = self._run_once(
                     setting, job._replace(calls=[call], packed=None, seconds=seconds), skipped
@@ -172,7 +176,9 @@ class Solution:
             ) from None
         finally:
             self._call_seconds += host.process.seconds_used
-            if not host.is_self_contained:
+            if self.most_memory_mb is not None:
+                self.most_memory_mb = max(self.most_memory_mb, host.process.memory_mb())
+            if host.is_used_up:
                 self.close()
         outcomes = answered.outcomes
         if len(outcomes.values) != len(job.calls) or not all(
@@ -184,15 +190,21 @@ class Solution:
 
     def _load(self, setting: Setting, job: Job, skipped: list[Skipped]) -> tuple[Host, Loaded]:
         """Starts again without each statement that does not finish."""
-        limit = self._limits.load_seconds
+        limit, first = self._limits.load_seconds, job.calls[0] if job.calls else Call()
         while len(skipped) < _MAX_SKIPS and all(each.statement.line for each in skipped):
             host = self._start(setting, job)
-            host.take(job)
+            reads_on = host.can_read_on(setting, job)
+            host.take(setting, job)
             waits = sum(each.reason == "timeout" for each in skipped)
-            is_patient = waits < _FULL_WAITS and self._load_seconds < (_FULL_WAITS + 1) * limit
+            is_patient = waits < _FULL_WAITS and self.load_seconds < (_FULL_WAITS + 1) * limit
             arguments = {
                 "homes": self._homes(setting),
-                "argv": list(job.calls[0].argv) if job.calls else [],
+                "variables": setting.variables,
+                "as_script": setting.kind == "variables",
+                "reads_on": reads_on,
+                "has_figures": setting.has_figures,
+                "argv": list(first.argv),
+                "draws": [tuple(draw) for draw in first.random],
                 "suspects": list(job.suspects),
                 "uses_files": setting.uses_files,
                 "words": list(job.words),
@@ -209,7 +221,7 @@ class Solution:
                         Skipped(end.reason, self._span(end, wire.STATEMENT_FILE, wire.STATEMENT_LINE))
                     )
             finally:
-                self._load_seconds += host.process.seconds_used
+                self.load_seconds += host.process.seconds_used
         raise Unloadable
 
     def _start(self, setting: Setting, job: Job) -> Host:

@@ -7,12 +7,13 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 from typing import Any, NoReturn
 
 from grader.authoring.self_check.plain import from_plain
 from grader.runner import wire
 from grader.runner.runner import Runner
-from grader.sandbox.backend import Budget, Ended, Reason, Reply, RunLimits
+from grader.sandbox.backend import Budget, Contents, Ended, Reason, Reply, RunLimits
 from grader.sandbox.folder import Folder
 
 HOST_FLAG = "--host-the-runner"
@@ -28,9 +29,10 @@ class LocalBackend:
         self._folder = Folder(root)
 
     def start(
-        self, limits: RunLimits, packages: tuple[str, ...], files: dict[str, bytes], largest_input: int
+        self, limits: RunLimits, packages: tuple[str, ...], contents: Contents, largest_input: int
     ) -> "_Process":
-        self._folder.lay_out(files)
+        data = {path: Path(file.source).read_bytes() for path, file in contents.data.items()}
+        self._folder.lay_out(contents.files | data, {})
         return _Process(
             [sys.executable, self._script, HOST_FLAG, self._root, *packages], self._root, self._folder
         )
@@ -69,6 +71,9 @@ class _Process:
             raise self._end("died")
         answer: Reply = from_plain(json.loads(line.result()), reply)
         return answer
+
+    def memory_mb(self) -> int:
+        return 0
 
     def close(self) -> None:
         if self.is_alive:

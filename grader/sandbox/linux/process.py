@@ -10,7 +10,7 @@ import msgspec
 
 from grader.errors import SandboxError
 from grader.runner import wire
-from grader.sandbox.backend import Budget, Ended, Reason, Reply, RunLimits
+from grader.sandbox.backend import Budget, Contents, Ended, Reason, Reply, RunLimits
 from grader.sandbox.linux.server import Server
 from grader.sandbox.linux.watch import TICK, Watch
 
@@ -20,15 +20,13 @@ _LAST_WORDS_SECONDS = 0.25
 class Child:
     """A confined child of the server. It is a `backend.Process`."""
 
-    def __init__(
-        self, server: Server, limits: RunLimits, files: dict[str, bytes], largest_input: int
-    ) -> None:
+    def __init__(self, server: Server, limits: RunLimits, contents: Contents, largest_input: int) -> None:
         self._server = server
         self._limits = limits
         self._folder = server.folder()
         self.folder = self._folder.path
         try:
-            self._folder.lay_out(files)
+            self._folder.lay_out(contents.files, server.data.of(contents.data) if contents.data else {})
         except OSError as error:
             raise SandboxError(
                 f"cannot write to the temporary folder {self.folder}: {error.strerror}"
@@ -36,7 +34,7 @@ class Child:
         self._demand_room(already_used=0)
         self._pid, self._channel = server.fork()
         self._channel.settimeout(TICK)
-        largest_file = max(map(len, files.values()), default=0)
+        largest_file = max(map(len, contents.files.values()), default=0)
         file_size = max(limits.scratch_mb << 20, limits.output_kb << 10) + largest_file + largest_input
         self._unsent = wire.pack({"memory": limits.memory_mb << 20, "file_size": file_size})
         self._received = bytearray()
@@ -55,6 +53,12 @@ class Child:
         elif self._has_too_much_scratch():
             raise self._end("scratch")
         return answer
+
+    def memory_mb(self) -> int:
+        """In address space beyond the server's, which is what the limit counts."""
+        with suppress(OSError, IndexError):
+            return (_kilobytes(self._pid, "VmPeak") - _kilobytes(self._server.pid, "VmSize")) >> 10
+        return 0
 
     def close(self) -> None:
         if self.is_alive:
@@ -138,3 +142,8 @@ class Child:
                 f"the temporary folder {os.path.dirname(os.path.dirname(self.folder))} has less than "
                 f"{limits.scratch_mb} MB free, so nothing is graded; make room, or set TMPDIR"
             )
+
+
+def _kilobytes(pid: int, field: str) -> int:
+    with open(f"/proc/{pid}/status") as status:
+        return int(status.read().partition(f"{field}:")[2].split()[0])

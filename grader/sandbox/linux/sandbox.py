@@ -9,7 +9,7 @@ from grader.errors import SandboxError
 from grader.sandbox.linux.server import WHAT_TO_DO, Server
 
 if TYPE_CHECKING:
-    from grader.sandbox.backend import Process, RunLimits
+    from grader.sandbox.backend import Contents, Process, RunLimits
 
 
 class Sandbox:
@@ -25,12 +25,12 @@ class Sandbox:
         self._child: Process | None = None
 
     def start(
-        self, limits: "RunLimits", packages: tuple[str, ...], files: dict[str, bytes], largest_input: int
+        self, limits: "RunLimits", packages: tuple[str, ...], contents: "Contents", largest_input: int
     ) -> "Process":
         from grader.sandbox.linux.process import Child
 
         self._close_child()
-        self._child = Child(self._server(packages), limits, files, largest_input)
+        self._child = Child(self._server(packages), limits, contents, largest_input)
         return self._child
 
     def verify(self) -> None:

@@ -5,13 +5,17 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader import cache
 from grader.errors import SandboxError
 from grader.runner import wire
 from grader.sandbox.folder import Folder
+
+if TYPE_CHECKING:
+    from grader.sandbox.linux.data import DataCopies
 
 _START = (
     "import sys; sys.path.append(sys.argv[1]); from grader.sandbox.linux.inside import server; "
@@ -77,6 +81,16 @@ class Server:
                 raise SandboxError(f"the sandbox cannot start: {greeting['fault']}. {WHAT_TO_DO}")
             self._folder = Folder(greeting["root"])
         return self._folder
+
+    @cached_property
+    def data(self) -> "DataCopies":
+        from grader.sandbox.linux.data import DataCopies
+
+        return DataCopies(os.path.dirname(self.folder().path))
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
 
     def fork(self) -> tuple[int, socket.socket]:
         """A new child's process id and channel."""

@@ -6,15 +6,16 @@ import keyword
 import re
 import sys
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from grader import files
+from grader.authoring.record import read_python
 from grader.authoring.schema import exercise_schema
 from grader.config import Limits
-from grader.errors import AuthoringError, InputError, Problem
+from grader.errors import AuthoringError, InputError
 from grader.excerpt import lines_of, needed
 from grader.exercise.folder import ExerciseFile
 from grader.exercise.load import load_exercise
@@ -25,15 +26,17 @@ from grader.suite.calls import arguments
 from grader.suite.type_hints import strategy_for
 from grader.suite.worker import draw_inputs
 
+Definition = ast.FunctionDef | ast.ClassDef
+
 _SCHEMA = "exercise.schema.json"
 _FIRST_LINE = f"# yaml-language-server: $schema={_SCHEMA}\n"
-_TRIAL_LIMITS = Limits(author_seconds=2)
+_TRIAL_SECONDS = 2
 # A hint does not say that a list is never empty or a number never negative. The first that works is kept.
 _NOT_EMPTY = (
     r"\b(lists|sets|dictionaries)\((.*)\)$|^text\(\)$",
     lambda m: f"{m[0][:-1]}{', ' if m[1] else ''}min_size=1)",
 )
-_NARROWINGS: list[list[tuple[str, Any]]] = [
+NARROWINGS: list[list[tuple[str, Any]]] = [
     [],
     [_NOT_EMPTY],
     [_NOT_EMPTY, (r"\(-100, 100\)", "(0, 100)")],
@@ -51,35 +54,30 @@ def from_template(path: Path) -> Path:
         function if function.isidentifier() and not keyword.iskeyword(function) else f"opgave_{function}"
     )
     template = (files.BUNDLED / "templates" / "new_exercise.yaml").read_text("utf-8")
-    (written,) = _write(path.parent, {name: template.replace("FUNCTION", function)})
+    (written,) = write_exercises(path.parent, {name: template.replace("FUNCTION", function)})
     return written
 
 
 def from_solution(solution: Path, folder: Path, progress: Callable[[str], object]) -> list[Path]:
-    source = files.decode(files.read_bytes(solution)) or ""
-    try:
-        body = ast.parse(source).body
-    except (SyntaxError, ValueError) as error:
-        raise AuthoringError(
-            [Problem(str(solution), getattr(error, "lineno", 1) or 1, f"{error}; correct it")]
-        ) from None
+    source, tree = read_python(solution)
+    body = tree.body
     functions = [s for s in body if isinstance(s, ast.FunctionDef) and s.name != "main" and s.name[0] != "_"]
     if not functions:
         raise InputError(f"{solution} defines no functions")
     texts = {}
     with Sandbox(confined=False) as sandbox:  # the teacher's own code
         for function in functions:
-            drafts = list(dict.fromkeys(_Draft(function, body, source).text(n) for n in _NARROWINGS))
-            working = next((draft for draft in drafts if _builds(draft, sandbox)), None)
+            drafts = list(dict.fromkeys(Draft(function, body, source).text(n) for n in NARROWINGS))
+            working = next((draft for draft in drafts if not build_problem(draft, sandbox)), None)
             if working is None:
                 progress(
                     f"{function.name}: could not work out which inputs are valid; write its `given` yourself"
                 )
             texts[function.name] = working or drafts[0]
-    return _write(folder, texts)
+    return write_exercises(folder, texts)
 
 
-def _write(folder: Path, texts: dict[str, str]) -> list[Path]:
+def write_exercises(folder: Path, texts: dict[str, str]) -> list[Path]:
     paths = [folder / f"{name}.yaml" for name in texts]
     if taken := [path for path in paths if path.exists()]:
         raise InputError(f"{taken[0]} already exists; move it, or choose another folder with --exercises")
@@ -90,44 +88,73 @@ def _write(folder: Path, texts: dict[str, str]) -> list[Path]:
     return paths
 
 
-def _builds(text: str, sandbox: Sandbox) -> bool:
-    with suppress(AuthoringError):
+def build_problem(text: str, sandbox: Sandbox, seconds: float | None = _TRIAL_SECONDS) -> str:
+    """The first reason why this exercise does not build, or nothing. `seconds` replaces the usual limit."""
+    limits = Limits(author_seconds=seconds) if seconds else Limits()
+    try:
         exercise = load_exercise(ExerciseFile("draft", Path("draft"), text.encode(), Settings()))
-        build_suite(
-            "draft", exercise, draw_inputs(exercise, 0, Limits().author_seconds), sandbox, _TRIAL_LIMITS
-        )
-        return True
-    return False
+        drawn = draw_inputs(exercise, 0, Limits().author_seconds, Path())
+        build_suite("draft", exercise, drawn, sandbox, limits, Path())
+    except AuthoringError as error:
+        return error.problems[0].message
+    return ""
 
 
-class _Draft:
-    def __init__(self, function: ast.FunctionDef, body: list[ast.stmt], source: str) -> None:
+class Draft:
+    """The exercise for one function or class. Students must define the `others` as well."""
+
+    def __init__(
+        self,
+        function: Definition,
+        body: list[ast.stmt],
+        source: str,
+        others: Sequence[Definition] = (),
+        with_examples: bool = True,
+    ) -> None:
         self._function = function
-        self._needed = needed([function], body)
+        self._asked = [function, *others]
+        self._parameters = function.args.args if isinstance(function, ast.FunctionDef) else []
+        self._needed = needed([*self._asked], body)
         self._lines = source.split("\n")
         try:
             self._docstring = doctest.DocTestParser().parse(ast.get_docstring(function) or "")
         except ValueError as error:
             raise InputError(f"cannot read the doctest of {function.name}: {error}") from None
-        self._doctests = [part for part in self._docstring if isinstance(part, doctest.Example)]
+        self._doctests = [
+            part for part in self._docstring if with_examples and isinstance(part, doctest.Example)
+        ]
 
     def text(self, narrowing: list[tuple[str, Any]]) -> str:
+        lines = [*self.heading(in_place=self._works_in_place()), "tests:", *self.drawn_test(narrowing)]
+        return "\n".join(lines) + "\n"
+
+    def heading(self, prelude: str = "", packages: Iterable[str] = (), in_place: bool = False) -> list[str]:
+        """The lines before `tests`."""
         function = self._function
-        returns = f" -> {ast.unparse(function.returns)}" if function.returns else ""
+        packages = sorted({*packages, *self._packages()})
         prose = re.sub(
             r"\n{3,}", "\n\n", "".join(part for part in self._docstring if isinstance(part, str))
         ).strip()
-        lines = [_entry("title", function.name.replace("_", " ").capitalize())]
-        lines += [_entry("signature", f"{function.name}({ast.unparse(function.args)}){returns}")]
-        lines += [_entry("description", prose)] if prose else []
-        lines += [f"packages: [{', '.join(packages)}]"] if (packages := self._packages()) else []
-        lines += ["arguments: changed"] if self._works_in_place() else []
-        lines += [_entry("reference", "\n\n".join(map(self._source, self._needed)))]
+        lines = [entry("title", function.name.replace("_", " ").capitalize())]
+        lines += [entry("signature", "\n".join(map(_signature, self._asked)))]
+        lines += [entry("description", prose)] if prose else []
+        lines += [f"packages: [{', '.join(packages)}]"] if packages else []
+        lines += [entry("prelude", prelude)] if prelude else []
+        lines += ["arguments: changed"] if in_place else []
+        lines += [entry("reference", "\n\n".join(map(self._source, self._needed)))]
         lines += ["examples:", *examples] if (examples := list(self._examples())) else []
-        lines += ["tests:", "  - name: Willekeurige invoer"]
-        if given := [_entry(name, strategy, 6) for name, strategy in self._given(narrowing)]:
+        return lines
+
+    def has_inputs_to_draw(self) -> bool:
+        """Whether the function says what it takes, and gives something to compare."""
+        is_known = bool(self._doctests) or all(parameter.annotation for parameter in self._parameters)
+        return bool(self._parameters) and is_known and not self._works_in_place()
+
+    def drawn_test(self, narrowing: list[tuple[str, Any]]) -> list[str]:
+        lines = ["  - name: Willekeurige invoer"]
+        if given := [entry(name, strategy, 6) for name, strategy in self._given(narrowing)]:
             lines += ["    given:", *given]
-        return "\n".join(lines) + "\n"
+        return lines
 
     def _source(self, statement: ast.stmt) -> str:
         """As it was written, less the docstring, which has become the description."""
@@ -143,14 +170,14 @@ class _Draft:
         modules += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
         return sorted({module.partition(".")[0] for module in modules} - sys.stdlib_module_names - {""})
 
-    def _prints(self) -> bool:
+    def prints(self) -> bool:
         return any(isinstance(node, ast.Name) and node.id == "print" for node in ast.walk(self._function))
 
     def _works_in_place(self) -> bool:
         """With no result and nothing printed, the arguments are all there is to check."""
         results = (ast.Return, ast.Yield, ast.YieldFrom)
         gives = any(isinstance(node, results) and node.value for node in ast.walk(self._function))
-        return bool(self._function.args.args) and not gives and not self._prints()
+        return bool(self._parameters) and not gives and not self.prints()
 
     def _examples(self) -> Iterator[str]:
         before: list[str] = []
@@ -158,17 +185,17 @@ class _Draft:
             if not test.want and (before or not test.source.startswith(f"{self._function.name}(")):
                 before.append(test.source.strip())
                 continue
-            yield "  - " + _entry("call", "\n".join([*before, test.source.strip()]), 4).lstrip()
+            yield "  - " + entry("call", "\n".join([*before, test.source.strip()]), 4).lstrip()
             if test.exc_msg:
-                yield _entry("raises", test.exc_msg.partition(":")[0].strip().rpartition(".")[2], 4)
-            elif self._prints():
-                yield _entry("prints", test.want.replace("<BLANKLINE>", "").rstrip(), 4)
+                yield entry("raises", test.exc_msg.partition(":")[0].strip().rpartition(".")[2], 4)
+            elif self.prints():
+                yield entry("prints", test.want.replace("<BLANKLINE>", "").rstrip(), 4)
             elif _is_literal(test.want):
-                yield _entry("returns", test.want.strip(), 4)
+                yield entry("returns", test.want.strip(), 4)
 
     def _given(self, narrowing: list[tuple[str, Any]]) -> Iterator[tuple[str, str]]:
         samples = [values for test in self._doctests if (values := arguments(test.source))]
-        for index, parameter in enumerate(self._function.args.args):
+        for index, parameter in enumerate(self._parameters):
             seen = [values[index] for values in samples if index < len(values)]
             hint = ast.unparse(parameter.annotation) if parameter.annotation else _hint_of(seen)
             with suppress(ValueError):
@@ -176,6 +203,13 @@ class _Draft:
                 for pattern, replacement in narrowing:
                     strategy = re.sub(pattern, replacement, strategy)
                 yield parameter.arg, strategy
+
+
+def _signature(definition: Definition) -> str:
+    if isinstance(definition, ast.ClassDef):
+        return f"class {definition.name}"
+    returns = f" -> {ast.unparse(definition.returns)}" if definition.returns else ""
+    return f"{definition.name}({ast.unparse(definition.args)}){returns}"
 
 
 def _hint_of(values: list[Any]) -> str:
@@ -202,7 +236,7 @@ def _is_literal(text: str) -> bool:
     return False
 
 
-def _entry(key: str, text: str, indent: int = 0) -> str:
+def entry(key: str, text: str, indent: int = 0) -> str:
     """On one line where YAML would leave it as it is, and as a block otherwise."""
     margin = " " * indent
     if (

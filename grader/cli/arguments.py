@@ -73,6 +73,12 @@ def parser() -> ArgumentParser:
         "--from", dest="solution", type=Path, metavar="FILE", help="one for each function in this file"
     )
     new.add_argument(
+        "--tests",
+        type=Path,
+        metavar="FILE",
+        help="with --from: take the cases from a pytest or unittest file",
+    )
+    new.add_argument(
         "--exercises", type=Path, default=Path(), metavar="DIR", help="default: the current folder"
     )
 

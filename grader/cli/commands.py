@@ -89,7 +89,15 @@ def _show_progress(done: int, total: int) -> None:
 def new(options: Namespace) -> int:
     from grader.authoring import new
 
-    if options.solution:
+    if options.tests:
+        from grader.authoring.from_tests import from_tests
+
+        if not options.solution:
+            raise InputError("--tests needs the solution to run them on; add `--from solution.py`")
+        paths = from_tests(
+            options.solution, options.tests, options.exercises / (options.name or ""), progress
+        )
+    elif options.solution:
         paths = new.from_solution(options.solution, options.exercises / (options.name or ""), progress)
     elif options.name:
         paths = [new.from_template(options.exercises / options.name)]

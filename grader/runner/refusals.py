@@ -22,6 +22,8 @@ def watch_for_refusals(describer: Describer) -> None:
         elif event in _EVENTS and not _is_harmless(event, arguments):
             describer.refused = _EVENTS[event]
 
+    for name in _NEEDS_PROCESSES:  # joblib has imported one already, and then there would be no event.
+        sys.modules.pop(name, None)
     sys.addaudithook(audit)
 
 

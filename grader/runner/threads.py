@@ -1,6 +1,7 @@
 """Keeps threads few and small, with an error that the report can explain. The back end enforces the limit."""
 
 import _thread
+import sys
 from typing import Any
 
 from grader.runner.hooks import ImportHooks
@@ -12,9 +13,11 @@ _LARGEST_STACK = 64 << 20
 
 class Threads:
     def __init__(self, hooks: ImportHooks) -> None:
-        self.limit = 0
+        self.limit = sys.maxsize  # There is none while the packages are imported.
         _thread.stack_size(_STACK)
         hooks.after_import("threading", self._adjust)
+        hooks.after_import("joblib", _run_jobs_in_turn)
+        hooks.after_import("threadpoolctl", _do_without_proc)
 
     def _adjust(self, threading: Any) -> None:
         start = threading.Thread.start
@@ -26,3 +29,15 @@ class Threads:
 
         threading.Thread.start = start_within_the_limit
         threading.stack_size = lambda size=0: _thread.stack_size(min(size or _STACK, _LARGEST_STACK))
+
+
+def _run_jobs_in_turn(joblib: Any) -> None:
+    """Without `multiprocessing`, joblib counts one core and takes every `n_jobs` for 1, on each back end."""
+    for name in ("joblib.parallel", "joblib._parallel_backends"):
+        if module := sys.modules.get(name):
+            vars(module)["mp"] = None
+
+
+def _do_without_proc(threadpoolctl: Any) -> None:
+    """It then asks the dynamic linker which libraries are loaded, as it does where /proc is not mounted."""
+    threadpoolctl._HAS_PROCFS = False

@@ -12,7 +12,7 @@ import pytest
 from helpers import COMMAND, DOUBLE, ROOT, cli, require
 
 from grader import SandboxError, cache
-from grader.sandbox.linux.doctor import examine
+from grader.sandbox.linux.doctor import try_protections
 
 PRELUDE = "import ctypes, fcntl, os, resource, socket, subprocess, sys, threading\n"
 
@@ -190,8 +190,8 @@ def test_the_standard_library_works(grader_for):
 
 
 def test_doctor_tells_a_sandbox_from_none():
-    assert all(examine().values())
-    holding = [protection for protection, holds in examine(confined=False).items() if holds]
+    assert all(try_protections().values())
+    holding = [protection for protection, holds in try_protections(confined=False).items() if holds]
     watched = ["scratch space is limited", "threads are limited", "time is limited"]
     assert holding == ["ordinary code runs", "the environment is not inherited", *watched]
 
@@ -215,7 +215,7 @@ def test_it_holds_for_an_ordinary_user():
     if not python or subprocess.run([python, "-c", "import grader, msgspec"], **options).returncode:
         pytest.skip("no Python and checkout that another user can read")
     doctor = subprocess.run([python, "-m", "grader", "doctor"], **options)
-    assert (doctor.returncode, doctor.stdout.count("ok  ")) == (0, 20), doctor.stderr
+    assert (doctor.returncode, doctor.stdout.count("ok  ")) == (0, 26), doctor.stderr
 
 
 def test_without_landlock_it_refuses_and_says_what_to_do(write):

@@ -8,6 +8,11 @@ from packaging.requirements import Requirement
 
 from grader.errors import InputError
 
+# pandas calls these optional, but `df.style` needs the first, and time zones may need the second.
+_ALSO_IF_INSTALLED = {"pandas": ("jinja2", "tzdata")}
+
+_DISTRIBUTION_NAMES = {"sklearn": "scikit-learn"}
+
 
 def locate(packages: tuple[str, ...]) -> list[str]:
     """The entries of site-packages that these importable names and their dependencies own."""
@@ -25,6 +30,7 @@ def locate(packages: tuple[str, ...]) -> list[str]:
         pending += [
             need.name for need in requirements if not need.marker or need.marker.evaluate({"extra": ""})
         ]
+        pending += [name for name in _ALSO_IF_INSTALLED.get(distribution.name, ()) if find_spec(name)]
     return sorted(path for path in paths if Path(path) != Path(__file__).parents[2])
 
 
@@ -35,6 +41,6 @@ def _distributions(package: str) -> list[str]:
             "install it with pip in the environment that grader runs in"
         )
     try:
-        return [metadata.distribution(package).name]
+        return [metadata.distribution(_DISTRIBUTION_NAMES.get(package, package)).name]
     except metadata.PackageNotFoundError:  # imported under another name, which is slow to look up
         return metadata.packages_distributions().get(package, [])

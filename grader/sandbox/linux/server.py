@@ -1,5 +1,6 @@
 """The parent's handle on a server."""
 
+import marshal
 import os
 import socket
 import subprocess
@@ -40,12 +41,17 @@ class Server:
     """Has one child at a time: `fork` and `reap` alternate."""
 
     def __init__(self, confined: bool, packages: tuple[str, ...]) -> None:
+        package_paths = _package_paths(packages)
+        self._packages = packages
+        self._fonts_key = _fonts_key(package_paths)
+        self._font_lists = _cached_font_lists(self._fonts_key)
         setup = {
             "seccomp_filter": cache.remember(cache.key("seccomp", os.uname().machine), _filter)
             if confined
             else None,
             "packages": list(packages),
-            "package_paths": _package_paths(packages),
+            "package_paths": package_paths,
+            "font_lists": self._font_lists,
         }
         self.confined = confined
         self._folder: Folder | None = None
@@ -79,6 +85,13 @@ class Server:
                 raise SandboxError(f"cannot write to the temporary folder {greeting['no_room']}")
             if "fault" in greeting:
                 raise SandboxError(f"the sandbox cannot start: {greeting['fault']}. {WHAT_TO_DO}")
+            if "import_fault" in greeting:
+                raise SandboxError(
+                    f"the sandbox cannot import {', '.join(self._packages)}: {greeting['import_fault']}. "
+                    "Install it again with pip, or add what it lacks to the exercise's `packages`."
+                )
+            if self._fonts_key and greeting["font_lists"] != self._font_lists:
+                cache.store(self._fonts_key, marshal.dumps(greeting["font_lists"]))
             self._folder = Folder(greeting["root"])
         return self._folder
 
@@ -135,6 +148,17 @@ def _filter() -> bytes:
         return compile_filter()
     except (OSError, RuntimeError) as error:  # pyseccomp raises the latter without libseccomp
         raise SandboxError(f"the sandbox cannot start: {error}. {WHAT_TO_DO}") from None
+
+
+def _fonts_key(package_paths: list[str]) -> str | None:
+    """Where the cache keeps matplotlib's list of fonts. The name of its `dist-info` has its version."""
+    own = [path for path in package_paths if os.path.basename(path).startswith("matplotlib")]
+    return cache.key("fonts", own) if own else None
+
+
+def _cached_font_lists(key: str | None) -> dict[str, bytes]:
+    stored = cache.load(key) if key else None
+    return marshal.loads(stored) if stored else {}
 
 
 def _package_paths(packages: tuple[str, ...]) -> list[str]:

@@ -6,6 +6,9 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, all_suffixes
 from importlib.util import spec_from_file_location
 
+# Other folders without an `__init__.py`, such as `docs`, hold no code and must not hide a student's module.
+_NAMESPACE_PACKAGES = ("mpl_toolkits",)
+
 
 def standard_library() -> list[str]:
     """Its files and folders one by one, because site-packages may lie between them."""
@@ -43,4 +46,10 @@ class _Finder:
         if (found := self._paths.get(name)) is None:
             return None
         file = os.path.join(found, "__init__.py") if os.path.isdir(found) else found
-        return spec_from_file_location(name, file) if os.path.isfile(file) else None
+        if os.path.isfile(file):
+            return spec_from_file_location(name, file)
+        if name in _NAMESPACE_PACKAGES:
+            namespace = ModuleSpec(name, None, is_package=True)
+            namespace.submodule_search_locations = [found]
+            return namespace
+        return None

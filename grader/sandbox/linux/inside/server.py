@@ -10,12 +10,13 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from grader.runner import wire
+from grader.runner import preloading, wire
 from grader.runner.runner import Runner
 from grader.sandbox.folder import Folder, remove
 from grader.sandbox.linux.inside import CHANNEL, imports
 from grader.sandbox.linux.inside.confine import Confinement
 from grader.sandbox.linux.inside.file_calls import make_up_for_refused_calls
+from grader.sandbox.linux.inside.plotting import MatplotlibFolder, forget_system_fonts
 
 CONTROL = 0
 _CHILDREN_BEFORE_PRELOADING = 10  # more than a small submission takes
@@ -41,14 +42,27 @@ def serve(temporary_folder: str) -> None:
     _exit(0)
 
 
-def _serve_in(root: str, seccomp_filter: bytes | None, packages: list[str], package_paths: list[str]) -> None:
+def _serve_in(
+    root: str,
+    seccomp_filter: bytes | None,
+    packages: list[str],
+    package_paths: list[str],
+    font_lists: dict[str, bytes],
+) -> None:
     folder, importable = Folder(root).path, imports.standard_library() + package_paths
     try:
         confinement = Confinement(importable, folder, seccomp_filter) if seccomp_filter else None
-        imports.allow_only(importable)
-        runner = Runner(packages)
-    except (OSError, ImportError) as error:
+    except OSError as error:
         return _tell({"fault": f"{type(error).__name__}: {error}"})
+    imports.allow_only(importable)
+    os.environ["HOME"] = folder
+    gc.disable()  # Importing makes many objects and little garbage.
+    try:
+        matplotlib_folder = MatplotlibFolder(root, font_lists) if packages else None
+        runner = _prepare_runner(packages)
+    except Exception as error:  # A package may raise anything.
+        return _tell({"import_fault": f"{type(error).__name__}: {error}"})
+    gc.enable()
     if confinement:
         make_up_for_refused_calls(folder)
     os.environ.clear()
@@ -56,7 +70,7 @@ def _serve_in(root: str, seccomp_filter: bytes | None, packages: list[str], pack
     signal.signal(signal.SIGUSR1, lambda number, frame: runner.interrupt(frame))
     gc.set_threshold(20_000)  # Thousands of outcomes would set off a collection many times.
     gc.freeze()  # This keeps a child's collections from copying the server's pages.
-    _tell({"root": root})
+    _tell({"root": root, "font_lists": matplotlib_folder.font_lists() if matplotlib_folder else {}})
     control = _socket.socket(fileno=CONTROL)
     children = 0
     while descriptors := control.recvmsg(1, _socket.CMSG_SPACE(4))[1]:
@@ -65,6 +79,19 @@ def _serve_in(root: str, seccomp_filter: bytes | None, packages: list[str], pack
             imports.preload_favourites()
             gc.freeze()
     return None
+
+
+def _prepare_runner(packages: list[str]) -> Runner:
+    runner = Runner(packages)
+    preloading.preload()
+    if preloading.is_loaded("matplotlib"):
+        forget_system_fonts()
+    if threading := sys.modules.get("threading"):
+        # matplotlib lists its fonts under a timer. A fork must not catch that thread while it ends.
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer) and thread.finished.is_set():
+                thread.join()
+    return runner
 
 
 def _run_child(channel: int, root: str, runner: Runner, confinement: Confinement | None) -> None:

@@ -48,7 +48,7 @@ def is_loaded(package: str) -> bool:
 
 
 def _reserve_blas_buffers() -> None:
-    """NumPy and SciPy each have an OpenBLAS, which takes 32 MB or more for its first large product."""
+    """The OpenBLAS of NumPy 2.0 and SciPy 1.13 takes 32 MB for its first product, and hangs without it."""
     square = sys.modules["numpy"].ones((_LARGE_ENOUGH_FOR_A_BUFFER,) * 2)
     square.dot(square)
     if is_loaded("scipy.linalg"):

@@ -145,6 +145,7 @@ def test_the_usual_parts_are_loaded_before_a_run(grader_with, package, modules):
 
 
 def test_the_memory_of_blas_is_not_the_students(grader_with):
+    """This bites at the low end of the `data` extra's versions. Later ones have their buffer at the fork."""
     code = """from scipy.linalg import blas
 nearly_all, square = np.empty(235 << 20, "u1"), np.ones((300, 300))
 answer = (square @ square)[0, 0], blas.dgemm(1, square, square)[0, 0]

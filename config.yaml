@@ -14,11 +14,12 @@ limits:
   file_mb: 20         # one submitted file, a notebook's pictures included
   code_kb: 250        # the code in it
   hand_in_mb: 100     # the files that are read for one student, unpacked
+  data_mb: 200        # an exercise's own data files
   archive_entries: 200000  # in a class's zip or folder
-  load_seconds: 2     # one top-level statement; it is skipped if it takes longer
+  load_seconds: 2     # one top-level statement; skipped past this, or 20 times the reference's load if more
   seconds: 2          # CPU time for all inputs of one exercise, or 50 times the reference's if more
   author_seconds: 10  # one run of your own code: reference, mistake, check or drawing one input
-  memory_mb: 256      # on top of Python and the allowed packages
+  memory_mb: 256      # on top of Python and the allowed packages, or 4 times the reference's if more
   scratch_mb: 5       # files that student code writes
   scratch_files: 100  # and folders
   threads: 100        # at once

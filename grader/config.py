@@ -24,6 +24,7 @@ class Limits(Struct, frozen=True):
     file_mb: _Count = 20
     code_kb: _Count = 250
     hand_in_mb: _Count = 100
+    data_mb: _Count = 200
     archive_entries: _Count = 200_000
     load_seconds: Seconds = 2
     seconds: Seconds = 2

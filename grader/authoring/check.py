@@ -15,7 +15,6 @@ from grader.exercise.signature import definitions
 from grader.judge.judge import Judge
 from grader.judge.result import ExerciseResult
 from grader.judge.suite_run import SuiteRun, run_suites
-from grader.sandbox.backend import RunLimits
 from grader.sandbox.job import Job, Stopped, Unloadable
 from grader.sandbox.solution import Solution
 from grader.snippet import Code
@@ -207,7 +206,12 @@ class _Review:
     @cached_property
     def _by_type_hints(self) -> Search | None:
         main = next(iter(definitions(self._exercise.signature)), None)
-        if not main or main.is_class or not all(p.type_hint or p.optional for p in main.parameters):
+        if (
+            not main
+            or main.is_class
+            or main.is_variable
+            or not all(p.type_hint or p.optional for p in main.parameters)
+        ):
             return None
         suite = structs.replace(
             self._hurried, checks=[structs.replace(c, tests=(0,)) for c in self._suite.checks[:1]]
@@ -250,7 +254,7 @@ class _Review:
         return None if run.is_unloadable or run.loaded.errors or solution.skipped(run.suite.setting) else run
 
     def _solution(self, code: str) -> Solution:
-        return Solution.of_text(self._grader.sandbox, RunLimits.of(self._grader.config.limits), code)
+        return Solution.of_text(self._grader.sandbox, self._suite.limits, code)
 
     def _grade(self, code: Code) -> ExerciseResult:
         grader = self._grader

@@ -1,13 +1,13 @@
 """What students get: the statement, starter files and `controleer.py`. Nothing hidden goes in."""
 
-import re
 from pathlib import Path
 
 import msgspec
 
 from grader.authoring.self_check.main import Exercise, Handout, Step
+from grader.authoring.starter import starter
 from grader.authoring.statement import file_of, statement_page
-from grader.config import Config, Language
+from grader.config import Config
 from grader.exercise.model import in_language
 from grader.output import OutputFolder
 from grader.report.pages import Writer
@@ -61,25 +61,34 @@ def write_handout(assignment: Assignment, config: Config, folder: Path) -> list[
     by_file: dict[str, list[Suite]] = {}
     for suite in assignment.suites:
         by_file.setdefault(file_of(suite, assignment), []).append(suite)
-    contents = {
+    contents: dict[str, str | bytes] = {
+        **_data(assignment),
         say.handout_name: statement_page(assignment, language),
-        **{name: _starter(suites, language, say.starter_todo) for name, suites in by_file.items()},
-        "controleer.py": _self_check(assignment, config, say.self_check | say.labels),
+        **{name: starter(name, suites, language, say.starter_todo) for name, suites in by_file.items()},
+        "controleer.py": _self_check(
+            assignment,
+            config,
+            say.self_check | say.labels | {f"figure_{part}": text for part, text in say.figure_parts.items()},
+        ),
     }
     output = OutputFolder(folder)
     output.claim(*contents)
     return [output.write(name, content) for name, content in contents.items()]
 
 
-def _starter(suites: list[Suite], language: Language, todo: str) -> str:
-    blocks = list(dict.fromkeys(suite.setting.prelude for suite in suites if suite.setting.prelude))
-    for suite in suites:
-        title = " ".join(in_language(suite.title, language).split())
-        stubs = [f"{header}\n    pass  # {todo}" for header in re.split(r"\n(?=\w)", suite.header) if header]
-        blocks.append(f"# {title}\n" + ("\n\n\n".join(stubs) or f"# {todo}"))
-    if any(re.search(r"->|\w: ", suite.header) for suite in suites):  # a hint may name what is not imported
-        blocks.insert(0, "from __future__ import annotations")
-    return "\n\n\n".join(blocks) + "\n"
+def _data(assignment: Assignment) -> dict[str, bytes]:
+    """The exercises' own files, and those of their examples."""
+    found = {}
+    for suite in assignment.suites:
+        of_examples = [file for steps in suite.examples for file in suite.calls[steps[-1]].data]
+        for file in (*suite.setting.data, *of_examples):
+            found[file.source] = Path(suite.setting.data_folder, file.source).read_bytes()
+    return found
+
+
+def _step(suite: Suite, index: int) -> Step:
+    rules = suite.checks[index].under(suite.group_of[index].rules)
+    return Step(suite.calls[index], suite.expected[index], rules._replace(answers=()))  # Those are hidden.
 
 
 def _self_check(assignment: Assignment, config: Config, words: dict[str, str]) -> str:
@@ -88,22 +97,17 @@ def _self_check(assignment: Assignment, config: Config, words: dict[str, str]) -
             title=in_language(suite.title, config.language),
             file=file_of(suite, assignment),
             wanted=suite.wanted,
-            setting=suite.setting,
+            setting=suite.setting._replace(data_folder=""),
             forbid=suite.forbid,
             require=tuple(suite.require),
             has_several_answers=suite.checker is not None,
             seconds=suite.main_group.seconds,
-            examples=[
-                [
-                    Step(suite.calls[index], suite.expected[index], suite.checks[index].under(suite.rules))
-                    for index in steps
-                ]
-                for steps in suite.examples
-            ],
+            examples=[[_step(suite, index) for index in steps] for steps in suite.examples],
         )
         for suite in assignment.suites
     ]
-    handout = msgspec.json.encode(Handout(words, RunLimits.of(config.limits), exercises)).decode()
+    limits = RunLimits.most(suite.limits for suite in assignment.suites)
+    handout = msgspec.json.encode(Handout(words, limits, exercises)).decode()
     package = Path(__file__).parents[1]
     modules = ""
     for path in sorted(path for pattern in _EMBEDDED for path in package.glob(pattern)):

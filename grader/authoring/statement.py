@@ -5,9 +5,11 @@ import re
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader.config import Language, parse_yaml
+from grader.config import Language
+from grader.exercise.load import load_exercise
 from grader.exercise.model import Case, Exercise, in_language
 from grader.exercise.signature import Definition, definitions
+from grader.judge.drawings import drawing
 from grader.judge.score import total
 from grader.outcome import screen
 from grader.outcome.model import Tagged
@@ -20,9 +22,11 @@ _KINDS_OF_METHOD = ("property", "setter", "staticmethod", "classmethod")
 
 
 def file_of(suite: Suite, assignment: Assignment) -> str:
-    """Functions can share a file, but each program needs its own."""
-    stem = assignment.name if suite.setting.kind == "functions" else suite.id
-    return PurePosixPath(suite.file or f"{stem}.py").name
+    """Functions and variables can share a file, but each program needs its own."""
+    if suite.file or suite.setting.kind == "program":
+        return PurePosixPath(suite.file or f"{suite.id}.py").name
+    has_variables = any(each.setting.variables for each in assignment.suites if not each.file)
+    return PurePosixPath(assignment.name).name + (".ipynb" if has_variables else ".py")
 
 
 def statement_page(assignment: Assignment, language: Language) -> str:
@@ -31,7 +35,7 @@ def statement_page(assignment: Assignment, language: Language) -> str:
 
 def statement_context(assignment: Assignment, language: Language) -> dict[str, Any]:
     """For `templates/handout/statement.j2`."""
-    written = {file.id: parse_yaml(file.data, file.path, Exercise) for file in assignment.files}
+    written = {file.id: load_exercise(file) for file in assignment.files}
     exercises = [
         {
             "suite": suite,
@@ -100,15 +104,24 @@ def _example(suite: Suite, case: Case, steps: list[Check]) -> dict[str, Any]:
         lines.append(step.call.code.removeprefix(shown).strip() + ("" if silent else f"  # {outcome}"))
         shown = step.call.code
     after = expected.arguments.items if expected.changed and isinstance(expected.arguments, Tagged) else ()
-    returns_nothing = expected.value is None and (rules.printed or expected.written or after)
-    returns = None if expected.raised or returns_nothing else show(expected.value, 2000)
-    prints = screen.required(expected) if rules.printed else ""
+    returns_nothing = expected.value is None and (
+        rules.printed or expected.written or after or expected.plots
+    )
+    returns = None if expected.raised or returns_nothing or last.any_value else show(expected.value, 2000)
+    prints = (
+        screen.everything(expected) if last.matches else screen.required(expected) if rules.printed else ""
+    )
     return {
         "call": "\n".join([*lines, last.call.code.removeprefix(shown).strip()]),
         "after": None,
         "stdin": last.call.stdin,
         "argv": last.call.argv,
         "files": dict(last.call.files),
+        "data": {file.name: file.source for file in last.call.data},
+        "random": [draw.value for draw in last.call.random],
+        "of_variables": suite.setting.kind == "variables",
+        "drawings": [drawing(plot) for plot in expected.plots[:4]],
+        "exits": case.exits,
         "raises": case.raises.text if case.raises else expected.raised and expected.raised.name,
         "returns": case.returns.text if case.returns else returns,
         "prints": case.prints.text if case.prints else prints,

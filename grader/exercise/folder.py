@@ -24,6 +24,7 @@ class ExerciseFile(Struct, frozen=True):
 
 
 class Folder(Struct, frozen=True):
+    path: Path
     name: str
     title: Text
     exercises: list[ExerciseFile]
@@ -48,6 +49,7 @@ def read_folder(path: Path, only: Sequence[str] = ()) -> Folder:
     ordered = dict.fromkeys([*(name.text for name in about.order), *paths])
     name = about.name or path.resolve().name
     return Folder(
+        path.resolve(),
         name,
         about.title or name,
         [

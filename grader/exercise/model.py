@@ -5,12 +5,20 @@ from typing import Annotated, Literal, get_args
 from msgspec import Meta, Struct
 
 from grader.config import Language, Seconds
+from grader.exercise.signature import definitions
+from grader.outcome.rules import FigurePart, Output
 from grader.snippet import Code, Expression, Snippet, Typed, Verbatim
 
 Text = str | dict[Language, str]
 Tolerance = Annotated[float, Meta(ge=0, le=1e100)]
 MAX_INPUTS = 10_000
-CHECK_NAMES = ("result", "expected", "printed", "stdin")  # what `check` can ask for, besides the arguments
+CHECK_NAMES = (
+    "result",
+    "expected",
+    "printed",
+    "stdin",
+    "figures",
+)  # what `check` can ask for, besides the arguments
 
 
 def _doc(description: str) -> Meta:
@@ -24,6 +32,10 @@ class Case(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     stdin: Annotated[Typed | None, _doc("What the user types.")] = None
     argv: Annotated[tuple[Snippet, ...], _doc("Command-line arguments.")] = ()
     files: Annotated[dict[str, Typed], _doc("Files that exist beforehand: name and text.")] = {}
+    data: Annotated[dict[str, Snippet], _doc("Data files to replace: name, and the file to put there.")] = {}
+    random: Annotated[tuple[Snippet, ...], _doc("What `randint`, `randrange` or `choice` give next.")] = ()
+    matches: Annotated[Snippet | None, _doc("A pattern to find on the screen, instead of comparing.")] = None
+    exits: Annotated[int, Meta(ge=0, le=255, description="The exact exit status.")] | None = None
     returns: Annotated[Verbatim | None, _doc("The result, as Python.")] = None
     raises: Annotated[Snippet | None, _doc("The name of the exception.")] = None
     prints: Annotated[Snippet | None, _doc("The printed text, without prompts.")] = None
@@ -32,6 +44,8 @@ class Case(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.returns and self.raises:
             raise ValueError("a case cannot have both `returns` and `raises`; remove one")
+        if self.matches and self.prints:
+            raise ValueError("a case cannot have both `matches` and `prints`; remove one")
 
 
 class Test(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -44,7 +58,7 @@ class Test(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     given: Annotated[dict[str, Expression], _doc("A hypothesis strategy for each name.")] = {}
     where: Annotated[Expression | None, _doc("A condition on the drawn names.")] = None
     call: Annotated[Code | None, _doc("What to do with the drawn names, if not a plain call.")] = None
-    inputs: Annotated[int, Meta(ge=1, le=MAX_INPUTS, description="How many to draw (200).")] | None = None
+    inputs: Annotated[int, Meta(ge=1, le=MAX_INPUTS, description="How many to draw.")] | None = None
     tolerance: Annotated[Tolerance | None, _doc("As for the exercise, for this test alone.")] = None
     relative_tolerance: Annotated[Tolerance | None, _doc("As for the exercise, for this test alone.")] = None
     time_limit: Annotated[Seconds | None, _doc("Seconds for this test; too slow costs it alone.")] = None
@@ -71,6 +85,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     file: Annotated[str | None, _doc("The student's file, where a submission has several.")] = None
     prelude: Annotated[Code | None, _doc("Runs before the reference and before the student's file.")] = None
     packages: Annotated[tuple[Snippet, ...] | None, _doc("Importable besides the standard library.")] = None
+    data: Annotated[tuple[Snippet, ...] | None, _doc("Files beside this one, for the student's folder.")] = (
+        None
+    )
     forbid: Annotated[tuple[Snippet, ...] | None, _doc("Builtins, methods, modules or constructs.")] = None
     require: Annotated[tuple[Snippet, ...] | None, _doc("Builtins, methods, modules or constructs.")] = None
     tolerance: Annotated[Tolerance | None, _doc("The absolute difference allowed between numbers.")] = None
@@ -79,18 +96,15 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     list_for_tuple: Annotated[Literal["wrong", "tip"] | None, _doc("A list where a tuple is due.")] = None
     result_order: Annotated[Literal["fixed", "any"] | None, _doc("Of the result's items or lines.")] = None
     arguments: Annotated[Literal["free", "unchanged", "changed"] | None, _doc("After a call.")] = None
-    output: Annotated[Literal["exact", "numbers"] | None, _doc("How printed and written text compares.")] = (
-        None
-    )
+    output: Annotated[Output | None, _doc("How printed and written text compares.")] = None
+    figure: Annotated[tuple[FigurePart, ...] | None, _doc("The parts of a plot that must match.")] = None
 
 
 class Exercise(Settings, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """One exercise. The name of its file is its id."""
 
     title: Text | None = None
-    signature: Annotated[Snippet | None, _doc("`name(parameters)` or `class Name`. A program has none.")] = (
-        None
-    )
+    signature: Annotated[Snippet | None, _doc("Functions, classes or variables. A program has none.")] = None
     description: Annotated[Text | None, _doc("The statement, in Markdown.")] = None
     reference: Annotated[Code, _doc("The model solution.")]
     check: Annotated[Code | None, _doc("`def check(result, ...)`, where several results are right.")] = None
@@ -104,8 +118,10 @@ class Exercise(Settings, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise ValueError("`tests` is empty; add a test")
 
     @property
-    def kind(self) -> Literal["functions", "program"]:
-        return "functions" if self.signature else "program"
+    def kind(self) -> Literal["functions", "variables", "program"]:
+        if not self.signature:
+            return "program"
+        return "variables" if all(each.is_variable for each in definitions(self.signature)) else "functions"
 
     def anchor(self, test: Test) -> Snippet:
         """Where to report what is wrong with a test's drawn inputs."""

@@ -21,6 +21,7 @@ class Definition(NamedTuple):
     header: str  # the first line of a solution
     is_class: bool
     stub: ast.FunctionDef  # as written; for a class, with the parameters of its constructor
+    is_variable: bool = False
 
 
 def definitions(signature: Snippet | None) -> list[Definition]:
@@ -31,14 +32,19 @@ def definitions(signature: Snippet | None) -> list[Definition]:
     for text in re.split(r"\n+(?=\w)", signature.text.strip()):
         is_class = text.startswith("class ")
         head = re.sub(r"^(def|class) +|:\s*(\.\.\.|pass)?$", "", text.strip())
+        if variable := re.fullmatch(r"(\w+)(?: *:[^\n]+)?", text.strip()):
+            head = variable[1]
         try:
-            (function,) = ast.parse(f"def {head}{'()' if is_class and '(' not in head else ''}: pass").body
+            is_bare = (is_class or variable) and "(" not in head
+            (function,) = ast.parse(f"def {head}{'()' if is_bare else ''}: pass").body
         except (SyntaxError, ValueError):
-            fix = "write it like `top_k(xs: list[int], k: int)` or `class Rekening(saldo)`"
+            fix = "write it like `top_k(xs: list[int], k: int)`, `class Rekening(saldo)` or `gemiddelde`"
             raise AuthoringError([signature.problem(f"cannot read the signature; {fix}")]) from None
         assert isinstance(function, ast.FunctionDef)
         header = f"class {function.name}:" if is_class else f"def {head}:"
-        found.append(Definition(function.name, _parameters(function.args), header, is_class, function))
+        header = f"{head} = ..." if variable else header
+        parameters = _parameters(function.args)
+        found.append(Definition(function.name, parameters, header, is_class, function, bool(variable)))
     return found
 
 

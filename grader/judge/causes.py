@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from grader.config import Language
 from grader.exercise.model import in_language
-from grader.judge import patterns, variables
+from grader.judge import patterns, variables, wrong_variables
 from grader.judge.known import behaves_like, known_mistakes
 from grader.judge.result import Cause, Counterexample
 from grader.judge.suite_run import SuiteRun
@@ -44,6 +44,12 @@ def diagnose(
         found.sort(key=lambda mistake: first not in mistake.failures)
         return [Cause(mistake.id, in_language(mistake.hint, language)) for mistake in found]
 
+    if suite.setting.variables:
+        causes = known(set(run.failures)) or wrong_variables.causes(run)
+        if causes or suite.setting.kind == "variables" or not shown or shown.of_variables:
+            return causes
+    if shown and shown.aspect == "figure":
+        return known(set(run.failures))
     with suppress(Stopped, Unloadable):
         if shown and (cause := variables.changed_later(run, solution, oracle)):
             return [cause]

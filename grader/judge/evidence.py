@@ -7,12 +7,15 @@ from os.path import commonprefix
 
 from msgspec import structs
 
+from grader.judge.drawings import both_figures
 from grader.judge.result import Counterexample, Error, Note, Place
 from grader.judge.suite_run import SuiteRun
-from grader.outcome import screen
-from grader.outcome.compare import Aspect, Rules, gives_only_a_message, lines, wrong_file
+from grader.judge.tables import both_tables
+from grader.outcome import screen, words
+from grader.outcome.compare import Aspect, gives_only_a_message, lines, wrong_file
 from grader.outcome.contrast import show_both, show_both_texts
 from grader.outcome.model import Outcome, Raised, Span, Tagged
+from grader.outcome.rules import Rules
 from grader.outcome.values import parts, show
 from grader.sandbox.job import Job, Stopped, Unloadable
 from grader.sandbox.solution import Solution
@@ -22,6 +25,7 @@ from grader.suite.oracle import Oracle
 _TEXT_LENGTH = 20_000
 _PRINTED_LENGTH = 1000
 _LINE_LENGTH = 300
+_SESSION_PIECES = 60
 _MESSAGE_LENGTH = 500
 _NOT_CODE = (
     r"""(?<![fF\w}])(['"])[^'"{]*\1|#[^'"]*$|\.[A-Za-z_]\w*"""  # plain strings, comments and attributes
@@ -70,6 +74,8 @@ class Reproducer:
     def _reproduce(self, run: SuiteRun, index: int) -> Counterexample:
         suite = self._suite
         check, group = suite.checks[index], suite.group_of[index]
+        if suite.setting.only_reads:  # Running the whole notebook again would show nothing new.
+            return self.describe(check, run.outcomes[index], run.failures[index], group.rules)
         if alone := self.replay([check], group.rules, group.seconds):
             return alone
         in_the_run = self.describe(check, run.outcomes[index], run.failures[index], group.rules)
@@ -115,24 +121,37 @@ class Reproducer:
         wanted = screen.required(expected)
         printed = _closest_reading(outcome, wanted, rules)
         texts: tuple[str, str | None]
-        if aspect == "printed":
+        is_about_the_value = aspect == "value" and not (
+            expected.raised or outcome.raised or self._suite.checker
+        )
+        if aspect == "figure":
+            texts = "", ""
+        elif aspect == "printed" and rules.matches:
+            texts = _short(screen.everything(expected)), _short(screen.everything(outcome))
+        elif aspect == "printed":
             texts = _short(wanted), _short(printed)
-        elif aspect == "value" and not (expected.raised or outcome.raised or self._suite.checker):
+        elif is_about_the_value:
             texts = show_both(expected.value, outcome.value, rules)
         elif aspect == "arguments":
             texts = _both_arguments(expected, outcome, rules._replace(any_order=False))
         else:
             texts = _text(expected, aspect, file) or "", _text(outcome, aspect, file)
-        any_message = aspect == "printed" and gives_only_a_message(expected)
+        any_message = aspect == "printed" and (gives_only_a_message(expected) or bool(rules.matches))
         is_judged_by_check = self._suite.checker is not None and aspect in ("value", "printed", "raised")
         is_comparable = aspect in ("printed", "written") and not (
             outcome.raised or any_message or is_judged_by_check
         )
         if file:
             wanted, printed = expected.written[file], outcome.written.get(file, "")
-        if is_comparable and texts[1] is not None and (rules.numbers_only or rules.any_order):
+        if (
+            is_comparable
+            and texts[1] is not None
+            and rules.output in ("exact", "numbers")
+            and not rules.is_literal
+        ):
             shortened = show_both_texts(wanted, printed, rules)
             texts = _short(shortened[0]), _short(shortened[1])
+        is_about_words = is_comparable and rules.output in ("words", "contains") and not rules.any_order
         return Counterexample(
             call=_short(call.code),
             expected=texts[0],
@@ -151,7 +170,28 @@ class Reproducer:
             differing=_differing(wanted, printed, rules) if is_comparable else None,
             refused=outcome.refused,
             numbers_only=is_comparable and rules.numbers_only,
+            output=rules.output if is_comparable else "exact",
+            words=words.first_difference(wanted, printed, rules) if is_about_words else None,
+            of_variables=self._suite.setting.kind == "variables"
+            or call.code in self._suite.setting.variables,
+            data={file.name: file.source for file in call.data},
+            random=tuple(draw.value for draw in call.random),
+            session=_session(outcome, call.stdin) if rules.printed and aspect in ("printed", "exit") else [],
+            tables=both_tables(expected.value, outcome.value, rules) if is_about_the_value else None,
+            figures=both_figures(expected, outcome, rules) if aspect == "figure" else None,
         )
+
+
+def _session(outcome: Outcome, stdin: str) -> list[tuple[bool, str]]:
+    """Only for a dialogue: a run that asks for something, or prints between its reads."""
+    pieces = screen.session(outcome, stdin)[:_SESSION_PIECES]
+    last_typed = max((number for number, (is_typed, _) in enumerate(pieces) if is_typed), default=0)
+    if all(is_typed for is_typed, _ in pieces[:last_typed]):
+        return []
+    return [
+        (is_typed, text if len(text) <= _PRINTED_LENGTH else f"{text[:_PRINTED_LENGTH]}...\n")
+        for is_typed, text in pieces
+    ]
 
 
 def _closest_reading(outcome: Outcome, wanted: str, rules: Rules) -> str:
@@ -182,7 +222,7 @@ def _both_arguments(expected: Outcome, actual: Outcome, rules: Rules) -> tuple[s
 
 
 def _differing(expected: str, actual: str, rules: Rules) -> tuple[Place, Place] | None:
-    if rules.numbers_only or rules.any_order:
+    if not rules.is_literal:
         return None
     for number, pair in enumerate(zip_longest(lines(expected, rules), lines(actual, rules), fillvalue=""), 1):
         if pair[0] != pair[1]:

@@ -17,7 +17,7 @@ from grader.sandbox.backend import RunLimits
 from grader.sandbox.job import Skipped, Unloadable
 from grader.sandbox.linux.sandbox import Sandbox
 from grader.sandbox.solution import Solution
-from grader.submission.choice import candidates
+from grader.submission.choice import candidates, without
 from grader.submission.model import Source, Submission
 from grader.suite.assignment import Assignment
 from grader.suite.model import Suite
@@ -47,6 +47,7 @@ class Judge:
 
     def judge(self, submission: Submission) -> Result:
         assignment, config = self._assignment, self._config
+        submission = without(submission, [f.name for suite in assignment.suites for f in suite.setting.data])
         by_source: dict[Source, list[Suite]] = {}
         results: dict[str, ExerciseResult] = {}
         everything = [suite.wanted for suite in assignment.suites]
@@ -59,9 +60,8 @@ class Judge:
                 results[suite.id] = self._unearned(suite, "missing", Note("missing_file", suite.file or ""))
         files = []
         for source, suites in by_source.items():
-            with closing(
-                Solution(self._sandbox, RunLimits.of(config.limits), submission, source)
-            ) as solution:
+            limits = RunLimits.most(suite.limits for suite in suites)
+            with closing(Solution(self._sandbox, limits, submission, source)) as solution:
                 found, runs = self._judge_file(solution, suites)
             for result in found:
                 results[result.id] = structs.replace(result, file=source.name, other_files=rivals[result.id])
@@ -99,19 +99,15 @@ class Judge:
                 evidence.Reproducer(run.suite, solution, self._oracle).counterexample(run, index)
 
         runs = run_suites(suites, solution, self._oracle, before_hidden=reproduce_now)
-        return [self._judge_exercise(solution, run) for run in runs], runs
+        return [
+            self._judge_exercise(solution, run) for run in self._without_harmful_help(solution, runs)
+        ], runs
 
     def _judge_exercise(self, solution: Solution, run: SuiteRun) -> ExerciseResult:
         try:
             if run.is_unloadable:
                 raise Unloadable
-            verdict = Verdict(
-                self._without_harmful_help(solution, run),
-                solution,
-                self._oracle,
-                self._config.language,
-                self._reveal,
-            )
+            verdict = Verdict(run, solution, self._oracle, self._config.language, self._reveal)
             result = verdict.reach(self._assignment.names)
         except Unloadable:
             return self._unearned(run.suite, "error", Note("unloadable"))
@@ -121,12 +117,12 @@ class Judge:
             else result
         )
 
-    def _without_harmful_help(self, solution: Solution, run: SuiteRun) -> SuiteRun:
+    def _without_harmful_help(self, solution: Solution, runs: list[SuiteRun]) -> list[SuiteRun]:
         """Forgiving never turns a pass into a fail, so a failure that may be our doing is tried without."""
-        if not run.was_forgiven or not (run.lacks_everything or lost_tests(run)):
-            return run
-        (strict,) = run_suites([run.suite], solution, self._oracle, strict=True)
-        return run if strict.is_unloadable or strict.lacks_everything or lost_tests(strict) else strict
+        doubtful = [run.suite for run in runs if run.was_forgiven and not run.is_unloadable and _fails(run)]
+        strictly = run_suites(doubtful, solution, self._oracle, strict=True)
+        passed = {run.suite.id: run for run in strictly if not _fails(run)}
+        return [passed.get(run.suite.id, run) for run in runs]
 
     def _explored(self, result: ExerciseResult, suite: Suite, solution: Solution) -> ExerciseResult:
         from grader.exercise.load import load_exercise
@@ -147,6 +143,10 @@ class Judge:
         return unearned(suite, self._config.language, status, problem)
 
 
+def _fails(run: SuiteRun) -> bool:
+    return run.is_unloadable or run.lacks_everything or bool(lost_tests(run))
+
+
 def add_up(result: Result) -> Result:
     """With the score and grade that its exercises give."""
     points = score.total(exercise.score for exercise in result.exercises)
@@ -156,7 +156,7 @@ def add_up(result: Result) -> Result:
 
 def _file(solution: Solution, runs: list[SuiteRun], results: Sequence[ExerciseResult]) -> File:
     """Its notes leave out what is said with an exercise."""
-    runs = [run for run in runs if run.suite.setting.kind == "functions"]
+    runs = [run for run in runs if run.suite.setting.kind != "program"]
     skipped = list(dict.fromkeys(each for run in runs for each in solution.skipped(run.suite.setting)))
     told = [problem.error for result in results for problem in result.problems]
     errors = [evidence.error(solution, raised) for raised in _load_errors(runs, skipped)]

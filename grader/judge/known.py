@@ -1,8 +1,9 @@
 """Recognises the teacher's known mistakes by what a submission does."""
 
 from grader.judge.suite_run import SuiteRun
-from grader.outcome.compare import Rules, close, difference, numbers_in
+from grader.outcome.compare import difference, numbers_in
 from grader.outcome.model import Outcome, Tagged
+from grader.outcome.rules import Rules, close
 from grader.outcome.values import kind
 from grader.suite.model import Mistake, Suite
 
@@ -43,6 +44,10 @@ def behaves_like(mistake: Outcome, actual: Outcome, rules: Rules) -> bool:
         and kind(mistake.value) == "exception"
     ):
         return (mistake.value.kind, mistake.value.items) == (actual.value.kind, actual.value.items)
+    # Loose rules would let far more behave like a mistake than are meant by it.
+    rules = rules._replace(output="words", answers=()) if rules.output == "contains" else rules
+    if rules.figure and not mistake.plots and actual.plots:
+        return False
     return difference(mistake, actual, rules) is None
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from grader.judge.known import shows
 from grader.judge.result import Cause
-from grader.outcome.compare import Rules, close, same
+from grader.outcome.compare import same
 from grader.outcome.model import Outcome, Tagged, Value
+from grader.outcome.rules import Rules, close
 from grader.outcome.values import kind, number, show
 
 _DISTINCT_RESULTS = 4  # with fewer, a constant difference or factor may be chance

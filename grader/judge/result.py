@@ -6,12 +6,14 @@ from msgspec import Struct
 
 from grader.config import Grading, Language
 from grader.outcome.compare import Aspect
-from grader.outcome.model import Refusal
+from grader.outcome.model import MarkKind, Refusal
+from grader.outcome.plots import Part
+from grader.outcome.rules import Output
 from grader.sandbox.backend import Reason
 from grader.submission.model import Defect
 
 Status = Literal["passed", "failed", "missing", "error", "timeout"]
-_Lack = Literal["error", "missing", "missing_file", "unloadable"]
+_Lack = Literal["error", "missing", "unfilled", "missing_file", "unloadable"]
 
 
 class Place(Struct, frozen=True):
@@ -42,6 +44,36 @@ class Note(Struct, frozen=True):
     error: Error | None = None
 
 
+class Table(Struct, frozen=True):
+    """A part of a DataFrame, Series or array. The first row and column are its labels, and gaps are `...`."""
+
+    rows: list[list[str]]
+    marked: list[tuple[int, int]]  # the row and column here of each cell that differs
+    height: int  # of the whole
+    width: int
+
+
+class DrawnMark(Struct, frozen=True):
+    kind: MarkKind
+    points: list[tuple[float | str | None, ...]]  # evenly thinned out
+    count: int
+
+
+class Drawing(Struct, frozen=True):
+    marks: list[DrawnMark]
+    legend: list[str]
+    x_label: str
+    y_label: str
+    title: str
+
+
+class Figures(Struct, frozen=True):
+    expected: Drawing
+    actual: Drawing | None
+    part: Part  # the one that differs
+    count: int  # of the plots that are asked for
+
+
 class Counterexample(Struct, frozen=True, kw_only=True):
     call: str
     expected: str
@@ -59,6 +91,16 @@ class Counterexample(Struct, frozen=True, kw_only=True):
     after: str | None = None  # the earlier call without which it goes right; "" if no one call was found
     refused: Refusal = ""  # what the sandbox refused during the call
     numbers_only: bool = False  # the words of `expected` are free
+    output: Output = "exact"
+    words: tuple[str, str] | None = (
+        None  # under `words` and `contains`: the first one that lacks, and its stand-in
+    )
+    of_variables: bool = False
+    data: dict[str, str] = {}  # the data files that were replaced, and by which
+    random: tuple[str, ...] = ()
+    session: list[tuple[bool, str]] = []  # the screen in pieces, each with whether it was typed
+    tables: tuple[Table, Table] | None = None  # expected, actual
+    figures: Figures | None = None
 
 
 class Cause(Struct, frozen=True):

@@ -24,7 +24,8 @@ def lost_tests(suite: Suite, outcomes: Mapping[int, Outcome], failed: Set[int]) 
     if not (counted and scored):
         return set()
     lost = {test for check in counted for test in check.tests}
-    lost |= {test for test in scored - lost if _is_earned_by_doing_nothing(suite, outcomes, failed, test)}
+    if suite.setting.kind != "variables":  # A variable has just one value on the real data.
+        lost |= {test for test in scored - lost if _is_earned_by_doing_nothing(suite, outcomes, failed, test)}
     # A failed example that no test notices must not leave full marks.
     return lost or {min(sorted(scored), key=lambda test: suite.tests[test].points)}
 
@@ -35,6 +36,8 @@ def _is_earned_by_doing_nothing(
     """Whether the test expects one outcome, and nothing shows that the same function ever gives another."""
     own = (check for check in suite.checks if test in check.tests)
     first = next(own)
+    if first.matches or first.call.code in suite.setting.variables:
+        return False
     if any(difference(first.expected, check.expected, suite.rules) for check in own):
         return False
     # Results come first, so that checking the input does not earn the test that expects `None`.

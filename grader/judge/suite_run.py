@@ -13,7 +13,7 @@ from grader.outcome.model import Outcome, Outcomes, Raised
 from grader.runner.wire import Loaded
 from grader.sandbox.job import Job, Stopped, Unloadable
 from grader.sandbox.solution import Solution
-from grader.suite.model import Block, Group, Suite
+from grader.suite.model import Block, Check, Group, Suite
 from grader.suite.oracle import Oracle
 
 # Once a call has hung, the others are likely to. Each then gets this share of the time limit.
@@ -57,19 +57,32 @@ def run_suites(
 ) -> list[SuiteRun]:
     """All shown checks go before all hidden ones, so a self-contained solution needs one process."""
     runs = [SuiteRun(suite, strict) for suite in suites]
+    scripts = [run for run in runs if run.suite.setting.kind == "variables"]
+    others = [run for run in runs if run.suite.setting.kind != "variables"]
+    # A script's time goes into loading it, so all that needs one set of files goes together.
+    for world in dict.fromkeys(group.world for run in scripts for group in run.suite.groups):
+        for hidden in (False, True):
+            for run in scripts:
+                _run_groups(
+                    run, solution, [group for group in run.suite.groups if group.world == world], hidden
+                )
     for hidden in (False, True):
-        for run in runs:
-            try:
-                for group in run.suite.groups:
-                    if not (run.is_unloadable or run.lacks_everything):
-                        _run_block(run, solution, group, hidden)
-            except Unloadable:
-                run.is_unloadable = True
+        for run in others:
+            _run_groups(run, solution, run.suite.groups, hidden)
         for run in runs:
             _compare(run, oracle, hidden)
             if not hidden:
                 before_hidden(run)
     return runs
+
+
+def _run_groups(run: SuiteRun, solution: Solution, groups: list[Group], hidden: bool) -> None:
+    try:
+        for group in groups:
+            if not (run.is_unloadable or run.lacks_everything):
+                _run_block(run, solution, group, hidden)
+    except Unloadable:
+        run.is_unloadable = True
 
 
 def _run_block(run: SuiteRun, solution: Solution, group: Group, hidden: bool) -> None:
@@ -102,6 +115,10 @@ def _run_block(run: SuiteRun, solution: Solution, group: Group, hidden: bool) ->
         run.was_forgiven |= done.loaded.forgave
         if not run.lacks_everything:
             outcomes = done.outcomes if done.outcomes.values else Outcomes.of([_NOT_DEFINED] * len(indexes))
+            if suite.setting.kind == "variables" and done.loaded.missing:
+                outcomes = _with_their_cause(
+                    outcomes, [suite.checks[i] for i in indexes], done.loaded, run.loaded
+                )
             expected = block.expected if is_whole else Outcomes.of([suite.expected[i] for i in indexes])
             unexpected = {indexes[at]: outcomes.at(at) for at in _differing(expected, outcomes)}
             run.unexpected |= unexpected
@@ -109,6 +126,17 @@ def _run_block(run: SuiteRun, solution: Solution, group: Group, hidden: bool) ->
                 run.outcomes.update(zip(indexes, map(suite.expected.__getitem__, indexes), strict=True))
                 run.outcomes |= unexpected
         return
+
+
+def _with_their_cause(outcomes: Outcomes, checks: list[Check], loaded: Loaded, usual: Loaded) -> Outcomes:
+    """A variable that is only missing on other data gets the error that arose there."""
+    new = [error for error in loaded.errors if error.spans not in [each.spans for each in usual.errors]]
+    found = outcomes.each()
+    for position, check in enumerate(checks):
+        for name in set(check.needs) & loaded.broken.keys():
+            is_a_consequence = new and loaded.broken[name].name == "NameError"
+            found[position] = Outcome(raised=new[0] if is_a_consequence else loaded.broken[name])
+    return Outcomes.of(found)
 
 
 def _still_to_run(run: SuiteRun, block: Block) -> Sequence[int]:

@@ -56,8 +56,9 @@ class Verdict:
         """`names_in_use` are those of all exercises, which cannot be a misspelling of this one's."""
         run = self._run
         if run.lacks_everything:
-            first = (*self._suite.setting.names, WHOLE_PROGRAM)[0]
-            return self._with_missing(self._unearned("missing"), [first, *self._broken()], names_in_use)
+            setting = self._suite.setting
+            names = [(*setting.names, WHOLE_PROGRAM)[0], *setting.variables, *self._broken()]
+            return self._with_missing(self._unearned("missing"), names, names_in_use)
         result = self._scored()
         if violations := rules.violations(run, self._solution):
             broken = structs.replace(self._unearned("failed", *violations), checks=result.checks)
@@ -88,8 +89,8 @@ class Verdict:
                 subject = "" if name == WHOLE_PROGRAM else name
                 problems.append(Note("error", subject, error=evidence.error(self._solution, broken)))
                 continue
-            problems.append(Note("missing", name))
-            if found := misspelt.get(name):
+            problems.append(Note("unfilled" if name in loaded.unfilled else "missing", name))
+            if name not in loaded.unfilled and (found := misspelt.get(name)):
                 causes.append(Cause("wrong-name", details={"found": found, "wanted": name}))
         lacking = self._unearned("error" if any(note.error for note in problems) else "missing", *problems)
         if not (self._run.failures or self._run.stops):
@@ -218,4 +219,4 @@ def _gist(outcome: Outcome) -> object:
             gist.append(f"{part + 0.0:.6g}")
         else:
             gist.append(kind(part) if isinstance(part, Tagged) and part.items else show(part, 50))
-    return gist
+    return [*gist, *(repr(plot)[:500] for plot in outcome.plots[:5])]

@@ -1,33 +1,20 @@
 """What counts as right. The students' own checker embeds this, so it uses the standard library alone."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import repeat
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from grader.outcome import screen
+from grader.outcome import plots, screen, words
 from grader.outcome.model import Outcome, Tagged, Value
+from grader.outcome.rules import Rules, close
 from grader.outcome.values import number, parts
 
-Aspect = Literal["raised", "value", "exit", "printed", "written", "arguments"]
+Aspect = Literal["raised", "value", "exit", "printed", "written", "arguments", "figure"]
 
-DEFAULT_TOLERANCE = 1e-8
 _COLOUR = r"\x1b\[[\d;]*m"
 _NUMBER = r"(?:(?<![\w)])-)?(?:(?<![^\W\d_])(?<![\d_])\d+(?:\.\d+)?|(?<![\w.)])\.\d+)(?:[eE][-+]?\d+)?"
-
-
-class Rules(NamedTuple):
-    absolute: float = DEFAULT_TOLERANCE
-    relative: float = DEFAULT_TOLERANCE
-    exact_integers: bool = True
-    list_for_tuple: bool = False
-    any_order: bool = False
-    numbers_only: bool = False
-    value: bool = True  # these three say which aspects count
-    printed: bool = False
-    arguments: bool = False
 
 
 def difference(expected: Outcome, actual: Outcome, rules: Rules) -> Aspect | None:
@@ -37,7 +24,7 @@ def difference(expected: Outcome, actual: Outcome, rules: Rules) -> Aspect | Non
             return "raised"
     elif rules.value and not same(expected.value, actual.value, rules):
         return "value"
-    elif bool(expected.exit_status) != bool(actual.exit_status):
+    elif not _same_status(expected.exit_status, actual.exit_status, rules):
         return "exit"
     if rules.printed and not same_screen(expected, actual, rules):
         return "printed"
@@ -45,10 +32,18 @@ def difference(expected: Outcome, actual: Outcome, rules: Rules) -> Aspect | Non
         return "written"
     if rules.arguments and not same(expected.arguments, actual.arguments, rules._replace(any_order=False)):
         return "arguments"
+    if rules.figure and plots.mismatch(expected.plots, actual.plots, rules):
+        return "figure"
     return None
 
 
+def _same_status(expected: int, actual: int, rules: Rules) -> bool:
+    return expected == actual if rules.exact_status else bool(expected) == bool(actual)
+
+
 def same_screen(expected: Outcome, actual: Outcome, rules: Rules) -> bool:
+    if rules.matches:
+        return bool(re.search(rules.matches, re.sub(_COLOUR, "", screen.everything(actual)), re.MULTILINE))
     if not (expected.asides or actual.asides):
         return same_text(expected.printed, actual.printed, rules)
     if gives_only_a_message(expected):
@@ -57,8 +52,11 @@ def same_screen(expected: Outcome, actual: Outcome, rules: Rules) -> bool:
     for wanted in screen.readings(expected, is_expected=True):
         if any(same_text(wanted, got, rules) for got in screen.readings(actual, is_expected=False)):
             return True
-    if not (rules.numbers_only or rules.any_order):
+    if rules.is_literal:
         return screen.lines_up(expected, actual)
+    # A menu or a second question comes before the last read, and is not part of the answer.
+    if rules.output == "contains" and same_text(screen.required(expected), screen.at_the_end(actual), rules):
+        return True
     return screen.prints_its_prompts(expected) and same_text(
         screen.with_prompts(expected), screen.with_prompts(actual), rules
     )
@@ -76,7 +74,7 @@ def _message(outcome: Outcome, kind: str) -> str:
 def wrong_file(expected: Outcome, actual: Outcome, rules: Rules) -> str | None:
     for name, text in expected.written.items():
         got = actual.written.get(name, text if name in expected.written_back else None)
-        if got is None or not same_text(text, got, rules):
+        if got is None or not same_text(text, got, rules._replace(answers=())):
             return name
     return None
 
@@ -101,21 +99,14 @@ def same(expected: Value, actual: Value, rules: Rules, outermost: bool = True) -
     return all(map(same, expected.items, actual.items, repeat(rules), repeat(False)))
 
 
-def close(expected: float, actual: float, rules: Rules) -> bool:
-    if expected == actual or (expected != expected and actual != actual):
-        return True
-    try:
-        # The margin keeps a difference of exactly the tolerance inside it.
-        near = math.isclose(expected, actual, rel_tol=rules.relative, abs_tol=rules.absolute * (1 + 1e-9))
-    except OverflowError:
-        return False
-    return near and not (rules.exact_integers and isinstance(expected, int) and round(actual) != expected)
-
-
 def same_text(expected: str, actual: str, rules: Rules) -> bool:
     if "\x1b" in actual and "\x1b" not in expected:
         actual = re.sub(_COLOUR, "", actual)
-    if not rules.numbers_only:
+    if rules.output == "words":
+        return words.same_words(expected, actual, rules)
+    if rules.output == "contains":
+        return words.contains(expected, actual, rules)
+    if rules.output == "exact":
         return lines(expected, rules) == lines(actual, rules)
     if bool(expected.strip()) != bool(actual.strip()):
         return False

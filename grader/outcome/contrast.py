@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from os.path import commonprefix
 from typing import TypeVar
 
-from grader.outcome.compare import Rules, lines, numbers_in, same, same_text
+from grader.outcome.compare import lines, numbers_in, same, same_text
 from grader.outcome.model import Tagged, Value
+from grader.outcome.rules import Rules
 from grader.outcome.values import WIDTH, show
 
 _Item = TypeVar("_Item")

@@ -9,6 +9,7 @@ Kind = Literal[
     "object", "exception",  # the class name in `items` and the repr in `text`
     "cut",  # the rest was too large or too deep
 ]  # fmt: skip
+MarkKind = Literal["line", "points", "bars", "horizontal bars", "pie", "area", "grid"]
 AsideKind = Literal["read", "end", "cell", "exit", "stderr", "log"]
 Refusal = Literal["", "process", "network"]
 
@@ -103,8 +104,9 @@ class Aside(NamedTuple):
 class Mark(NamedTuple):
     """Data that a plot shows in one way. A point is a pair, and a grid is made of rows."""
 
-    kind: Literal["line", "points", "bars", "horizontal bars", "pie", "area", "grid"]
-    points: tuple[tuple[float | str | None, ...], ...]  # text is a category, and None is not a number
+    kind: MarkKind
+    points: tuple[tuple[float | str | None, ...], ...]  # Text is a category, and None is NaN.
+    name: str = ""  # of a line, for the legend
 
 
 class Plot(NamedTuple):

@@ -58,6 +58,22 @@ def with_prompts(outcome: Outcome) -> str:
     return _reading(outcome, "printed", "unfinished", "optional", "prompt")
 
 
+def at_the_end(outcome: Outcome) -> str:
+    """What was printed after the last line was read."""
+    return outcome.printed[max((aside.at for aside in outcome.asides if aside.kind == "read"), default=0) :]
+
+
+def session(outcome: Outcome, stdin: str) -> list[tuple[bool, str]]:
+    """The screen as a user would see it, in pieces, each with whether they typed it."""
+    typed = iter(stdin.splitlines(keepends=True))
+    found, start = [], 0
+    for at, kind, text in outcome.asides:
+        found.append((False, outcome.printed[start:at] + ("" if kind == "log" else text)))
+        found += [(True, next(typed, ""))] if kind == "read" else []
+        start = max(at, start)
+    return [piece for piece in (*found, (False, outcome.printed[start:])) if piece[1]]
+
+
 def everything(outcome: Outcome) -> str:
     """All that is on the screen, but for what was typed."""
     return with_prompts(outcome) + "".join(aside.text for aside in outcome.asides if aside.kind == "log")

@@ -71,7 +71,7 @@ KINDS = {
 }
 REFINED = ["name_constant", "name_module", "name_math", "name_near", "else_if", "own", "other"]
 REFINED += ["input_in_function", "input_too_often", "input_in_notebook", "process", "network"]
-REFINED += ["file_elsewhere", "name_not_imported"]
+REFINED += ["file_elsewhere", "name_not_imported", "name_under_main"]
 REFINED += ["file_in_the_input", "in_the_call", "attribute_in_the_call", "name_not_loaded"]
 # The other kinds speak of a line of the student's.
 _TRUE_OF_A_CALL = ("constructor", "self", "arguments", "recursion", "name")
@@ -120,7 +120,7 @@ def explain(error: Error, source: str, example: Counterexample | None = None) ->
                 return plain._replace(kind="attribute_in_the_call" if kind == "attribute" else "in_the_call")
             if kind == "file" and example and _is_in_the_input(plain.name.removesuffix("'"), example):
                 return plain._replace(kind="file_in_the_input")
-            return _refined(plain, line, source)
+            return _refined(plain, line, source, is_loading=not (example or (place and place.cell)))
     return Explanation("other", name=error.name)
 
 
@@ -128,7 +128,7 @@ def _is_in_the_input(name: str, example: Counterexample) -> bool:
     return bool(name) and (name in (*example.argv, *example.stdin.splitlines()) or repr(name) in example.call)
 
 
-def _refined(plain: Explanation, line: str, source: str) -> Explanation:
+def _refined(plain: Explanation, line: str, source: str, is_loading: bool) -> Explanation:
     name = plain.name
     if plain.kind == "file" and re.search(r"^([A-Za-z]:|/|~)", name):
         return plain._replace(kind="file_elsewhere")
@@ -145,6 +145,13 @@ def _refined(plain: Explanation, line: str, source: str) -> Explanation:
     imports = re.findall(rf"(?m)^(?:from ([\w.]+) )?import ([^#\n]*\b{re.escape(name)}\b)", source)
     if any(re.split(r"\W", module or names)[0] not in sys.stdlib_module_names for module, names in imports):
         return plain._replace(kind="name_not_imported")
+    starred = re.findall(r"(?m)^from (\w+)[\w.]* import \*", source)
+    if set(starred) - sys.stdlib_module_names and f"{name}(" in line:
+        return plain._replace(kind="name_not_imported")
+    if is_loading and re.search(
+        rf"(?m)^if __name__ *==.*\n(?:[ \t].*\n|\n)*?[ \t]+{re.escape(name)} *=", source
+    ):
+        return plain._replace(kind="name_under_main")
     if name in sys.stdlib_module_names and f"{name}." in line:
         return plain._replace(kind="name_module")
     if hasattr(math, name) and (f"{name}(" in line or name == "pi"):

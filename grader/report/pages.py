@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Callable
 from functools import cache as once
 from functools import partial
+from types import ModuleType
 from typing import Any
 
 import jinja2
@@ -14,7 +15,7 @@ from jinja2.bccache import Bucket
 from grader import cache, files
 from grader.config import Grading, Language
 from grader.judge import score
-from grader.judge.result import ExerciseResult, Result
+from grader.judge.result import ExerciseResult, Result, Table
 from grader.report import text
 from grader.report.errors import explain
 from grader.snippet import Snippet
@@ -98,6 +99,7 @@ def _environment(language: Language, skin: str, colour: bool) -> jinja2.Environm
         "line_start": text.line_start,
         "number": lambda value, decimals=None: text.number(value, language, decimals),
         "wrap": _wrap,
+        "aligned": _aligned,
         "paint": lambda line, codes: f"\x1b[{codes}m{line}\x1b[0m" if colour else line,
     }
     found.globals |= {
@@ -106,6 +108,8 @@ def _environment(language: Language, skin: str, colour: bool) -> jinja2.Environm
         "explain": explain,
         "formula": _formula,
         "header_of": _header_of,
+        "is_variable": lambda name, exercise: f"{name} = ..." in exercise.header.split("\n"),
+        "drawing": _drawing,
     }
     found.globals["say"] = found.get_template(f"wording/{language}.j2").module
     found.globals["skin"] = found.get_template(f"skins/{skin}.j2").module
@@ -130,6 +134,22 @@ def _compiled(environment: jinja2.Environment, source: Snippet) -> jinja2.Templa
 def _wrap(prose: str, indent: str = "") -> str:
     wrapper = textwrap.TextWrapper(96, indent, indent, break_long_words=False, break_on_hyphens=False)
     return "\n".join(map(wrapper.fill, str(prose).split("\n")))
+
+
+def _aligned(table: Table) -> str:
+    """As plain text, with the cells that differ between `>` and `<`."""
+    rows = [
+        [f">{cell}<" if (y, x) in table.marked else f"{cell} " for x, cell in enumerate(row)]
+        for y, row in enumerate(table.rows)
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(" ".join(map(str.rjust, row, widths)).rstrip() for row in rows)
+
+
+def _drawing() -> ModuleType:
+    from grader.report import drawing
+
+    return drawing
 
 
 def _header_of(name: str, headers: str) -> str:

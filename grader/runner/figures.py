@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import wraps
 from typing import Any
 
 from grader.outcome.model import Plot
@@ -24,7 +25,7 @@ class Figures:
             return ()
         plots = [plot for figure in self.made for plot in self._plots(figure)]
         plots, self.made, self._saved, self._cleared = self._cleared + plots, [], {}, []
-        _close_all()
+        close_all()
         return tuple(plots)
 
     def _plots(self, figure: Any) -> list[Plot]:
@@ -53,19 +54,29 @@ class Figures:
             name = os.fspath(fname)
             return open(name if os.path.splitext(name)[1] else f"{name}.png", "wb").close()
 
-        methods = {"__init__": create_and_note, "clear": clear_and_keep, "savefig": save_empty}
-        for name, method in (methods | dict.fromkeys(("tight_layout", "show"), _nothing)).items():
-            setattr(kind, name, method)
+        methods: dict[str, Any] = {
+            "__init__": create_and_note,
+            "clear": clear_and_keep,
+            "savefig": save_empty,
+        }
+        methods |= {
+            "tight_layout": lambda *arguments, **options: None,
+            "show": lambda *arguments, **options: None,
+        }
+        for name, method in methods.items():
+            # pyplot takes names and docstrings from these.
+            setattr(kind, name, wraps(getattr(kind, name))(method))
 
     def _adjust_pyplot(self, module: Any) -> None:
         if "Figure" in vars(module):
             module.switch_backend("agg")
-            vars(module).update(show=_close_all, pause=_nothing, switch_backend=_nothing)
+            vars(module).update(show=close_all, pause=_nothing, switch_backend=_nothing)
 
 
-def _close_all(*arguments: object, **options: object) -> None:
-    """After `show`, a window has been closed or a notebook has moved on, so the next plot is a new one."""
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
+def close_all(*arguments: object, **options: object) -> None:
+    """After `show`, or at the end of a notebook's cell, the next plot is a new one."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    if pyplot and "Figure" in vars(pyplot):
         pyplot.close("all")
 
 

@@ -6,7 +6,7 @@ A file runs one top-level statement at a time, so that a statement that fails co
 import ast
 import builtins
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import ModuleType
 
 from grader.outcome.model import Raised, Span
@@ -37,6 +37,7 @@ class Loader:
         streams: Streams,
         describer: Describer,
         progress: memoryview,
+        end_of_cell: Callable[[], object],
         skip: list[tuple[str, int]],
         definitions_only: bool,
         strict: bool,
@@ -46,6 +47,7 @@ class Loader:
         self._describer = describer
         self._progress = self._real_progress = progress
         self._has_variables = False
+        self._end_of_cell = end_of_cell
         self._skip = set(skip)
         self._definitions_only = definitions_only
         self._strict = strict
@@ -136,6 +138,8 @@ class Loader:
                 self._forgave |= file.is_notebook and len(cell) > 1 and goes_on
                 if isinstance(statement, scopes.DEFINITIONS):
                     self._undefined.append((file.path, statement.lineno))
+            if file.is_notebook:
+                self._end_of_cell()
         if has_failed or not self._strict:
             self._undo_trial_lines(file, namespace, defined)
 

@@ -43,7 +43,7 @@ def _marks(axes: Any) -> tuple[Mark, ...]:
         if line.get_linestyle() == "None" or not line.get_linewidth():
             merged.setdefault("points", []).extend(points)
         elif points:
-            marks.append(Mark("line", tuple(points[:_MAX_POINTS])))
+            marks.append(Mark("line", tuple(points[:_MAX_POINTS]), str(line.get_label())[:_TEXT_LENGTH]))
     for collection in axes.collections:
         kinds = {kind.__name__ for kind in type(collection).__mro__}
         if "PathCollection" in kinds:

@@ -7,6 +7,7 @@ import sys
 from grader.outcome.model import Outcome, Raised, Span
 from grader.runner.closing import is_a_pause
 from grader.runner.errors import Describer
+from grader.runner.figures import close_all
 from grader.runner.sources import SourceFile, execute, raise_syntax_errors
 from grader.runner.streams import Streams
 from grader.runner.written import flush_open_files
@@ -21,6 +22,7 @@ class Program:
         self._streams = streams
         self._describer = describer
         self._pauses: dict[tuple[str, int], bool] = {}
+        self._is_notebook = main.is_notebook
         self._cells = [main.compile(*raise_syntax_errors(cell)) for cell in main.cells]
 
     def run(self, detail: bool, self_contained: bool) -> Outcome:
@@ -54,6 +56,8 @@ class Program:
     def _execute(self, namespace: dict[str, object]) -> None:
         for code in self._cells:
             execute(code, namespace)
+            if self._is_notebook:
+                close_all()
 
     def _exit_status(self, code: object) -> int:
         if code is None or isinstance(code, int):

@@ -17,7 +17,7 @@ from grader.runner.calls import Caller, Surroundings, unpack
 from grader.runner.clock import Clock
 from grader.runner.draws import FixedDraws
 from grader.runner.errors import Describer
-from grader.runner.figures import Figures
+from grader.runner.figures import Figures, close_all
 from grader.runner.hooks import ImportHooks
 from grader.runner.isolation import reach_of
 from grader.runner.loading import Loader
@@ -162,7 +162,9 @@ class Runner:
         self._module = self._begin("__main__" if self._main.is_notebook or as_script else "submission", argv)
         # Calls see the prelude and the packages, whatever the solution redefines.
         self._scope = self._packages | vars(self._module)
-        self._loader = Loader(self._modules, self._streams, self._describer, self._progress, **forgiveness)
+        self._loader = Loader(
+            self._modules, self._streams, self._describer, self._progress, close_all, **forgiveness
+        )
         tidies = uses_files and not (forgiveness["strict"] or self._reach.self_contained)
         if tidies:
             self._disk.remember(self._given)

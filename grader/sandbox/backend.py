@@ -1,7 +1,7 @@
 """What a back end offers: a confined process that hosts the runner, in a folder of its own."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from grader.outcome.model import DataFile
@@ -26,6 +26,10 @@ class RunLimits(NamedTuple):
     @classmethod
     def of(cls, limits: object) -> "RunLimits":
         return cls(*(getattr(limits, field) for field in cls._fields))
+
+    @classmethod
+    def most(cls, several: Iterable["RunLimits"]) -> "RunLimits":
+        return cls._make(map(max, zip(*several, strict=True)))
 
 
 class Budget(NamedTuple):

@@ -1,24 +1,22 @@
 """The assignments on offer. An edit that builds is published to the database; a broken one is not."""
 
 import logging
-import tempfile
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
 import msgspec
 from sqlalchemy import bindparam, delete, insert, select
 
-from grader import files
 from grader.config import Config
 from grader.errors import InputError
-from grader.sandbox.linux.sandbox import Sandbox
+from grader.service import snapshots
 from grader.service.database import Database
 from grader.service.tables import assignments
-from grader.suite.assignment import Assignment, load_assignment
+from grader.suite.assignment import Assignment
 
-_SUFFIXES = (".yaml", ".yml", ".j2")
 _BUILDS_AT_ONCE = 4
 _VERSION = select(assignments.c.version).where(assignments.c.name == bindparam("name"))
 _log = logging.getLogger("grader")
@@ -39,6 +37,7 @@ class Catalogue:
         self._builders = ThreadPoolExecutor(_BUILDS_AT_ONCE)
         self._builds: dict[Path, Future[None]] = {}
         self._seen: dict[Path, object] = {}
+        self._data: dict[Path, list[Path]] = {}  # the data files of each folder, as far as is known
         self._names: dict[Path, str] = {}
         self._built: dict[str, tuple[str, Assignment]] = {}
         self.errors: dict[Path, str] = {}
@@ -71,7 +70,10 @@ class Catalogue:
                 (row,) = self._database.read(select(assignments).where(assignments.c.name == name))
                 if self._built.get(name, ("",))[0] != row.version:
                     contents = msgspec.msgpack.decode(row.files, type=dict[str, bytes])
-                    self._built[name] = row.version, self._build(Path(row.folder), contents)
+                    self._built[name] = (
+                        row.version,
+                        snapshots.build(Path(row.folder), contents, row.version, self._config),
+                    )
         return self._built[name][1]
 
     def error_of(self, name: str) -> str | None:
@@ -88,7 +90,9 @@ class Catalogue:
         self._builds = {folder: build for folder, build in self._builds.items() if not build.done()}
         folders = self._folders + (_subfolders(self._parent) if self._parent else [])
         for folder in folders:
-            if folder not in self._builds and self._seen.get(folder, ()) != (stamp := _stamp(folder)):
+            if folder not in self._builds and self._seen.get(folder, ()) != (
+                stamp := _stamp(folder, self._data.get(folder, []))
+            ):
                 self.errors.pop(folder, None)
                 self._builds[folder] = self._builders.submit(self._take_over, folder, stamp)
         return {name: self._built[name][1] for folder in folders if (name := self._names.get(folder))}
@@ -106,10 +110,13 @@ class Catalogue:
         self._seen[folder] = stamp
 
     def _publish(self, folder: Path) -> None:
-        contents = {path.name: files.read_bytes(path, files.MAX_YAML_BYTES + 1) for path in _files(folder)}
-        assignment = self._build(folder, contents)
+        contents = snapshots.read_contents(folder, self._config)
         packed = msgspec.msgpack.encode(contents)
-        name, version = assignment.name, sha256(packed).hexdigest()
+        version = sha256(packed).hexdigest()
+        data = {folder / name for name in contents} - set(snapshots.exercise_files(folder))
+        self._data[folder] = sorted(data | {path.parent for path in data})
+        assignment = snapshots.build(folder, contents, version, self._config)
+        name = assignment.name
         with self._loading, self._lock:
             if any(
                 name == taken and other != folder and other.exists() for other, taken in self._names.items()
@@ -121,10 +128,13 @@ class Catalogue:
                 connection.execute(insert(assignments), row)
             self._built[name] = version, assignment
             self._names[folder] = name
+        snapshots.forget_other_versions(folder, version)
 
     def _keep_last_good_version(self, folder: Path, error: str) -> None:
         with self._lock:
             self.errors[folder] = error
+            # It may lack a data file, which would arrive in one of these.
+            self._data[folder] = sorted({folder, *_subfolders(folder), *self._data.get(folder, [])})
         for (name,) in self._database.read(
             select(assignments.c.name).where(assignments.c.folder == str(folder))
         ):
@@ -132,30 +142,14 @@ class Catalogue:
             with self._lock:
                 self._names.setdefault(folder, name)
 
-    def _build(self, folder: Path, contents: dict[str, bytes]) -> Assignment:
-        """From a copy, so that what is published is exactly what was built."""
-        with tempfile.TemporaryDirectory() as temporary, Sandbox() as sandbox:
-            copy = Path(temporary, folder.name)
-            copy.mkdir()
-            for name, data in contents.items():
-                (copy / Path(name).name).write_bytes(data)
-            try:
-                return load_assignment(copy, (), self._config, sandbox, _log.info)
-            except InputError as error:
-                raise InputError(str(error).replace(str(copy), str(folder))) from None
-
-
-def _files(folder: Path) -> list[Path]:
-    found = sorted(folder.glob("*")) if folder.is_dir() else []
-    return [path for path in found if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")]
-
 
 def _subfolders(parent: Path) -> list[Path]:
     return [path for path in sorted(parent.glob("*")) if not path.name.startswith(".") and path.is_dir()]
 
 
-def _stamp(folder: Path) -> object:
-    try:
-        return [(path.name, (status := path.stat()).st_ctime_ns, status.st_size) for path in _files(folder)]
-    except OSError:  # in the middle of a save
-        return None
+def _stamp(folder: Path, data: list[Path]) -> object:
+    stamps = []
+    for path in (*snapshots.exercise_files(folder), *data):
+        with suppress(OSError):  # It is gone, or in the middle of a save.
+            stamps.append((path, (status := path.stat()).st_ctime_ns, status.st_size))
+    return stamps

@@ -26,7 +26,7 @@ from grader.submission.read import from_upload
 
 MAX_WAITERS = 96  # each holds one of the web server's threads
 _RECHECK_SECONDS = 0.5
-_SIGN_OF_CODE = r"(?m)\w\(|^[ \t]*+(\w++ *+=|(def|class|import)\s)"
+_SIGN_OF_CODE = r"(?m)print\(|^[ \t]*+([\w.]++(\(| *+=)|(def|class|import) )"
 
 
 class Ungradable(Exception):

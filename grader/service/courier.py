@@ -70,8 +70,9 @@ class Courier:
             self._outbox.settle(delivery, state, None, None)
 
     def _send(self, delivery: Row[Any]) -> State:
-        if not (submission := self._store.get(delivery.submission)):
-            return "delivered"  # It was erased, and its delivery with it.
+        submission = self._store.get(delivery.submission)
+        if not (submission and submission.destination):
+            return "waiting"  # It was erased, or its link now leads to another assignment.
         destination = destination_of(submission)
         if isinstance(destination, Callback):
             self._call_back(destination, submission)

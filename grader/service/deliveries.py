@@ -9,7 +9,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from grader.service.database import Database
-from grader.service.tables import deliveries, submissions
+from grader.service.tables import columns, deliveries, submissions
 
 # `failing` is tried again by itself. `refused` and `kept` wait for the teacher or for a new result.
 State = Literal["waiting", "failing", "delivered", "refused", "kept"]
@@ -30,6 +30,18 @@ class GradebookCell(Struct, tag=True):
 
 
 Destination = Callback | GradebookCell
+
+
+class LinkColumn(NamedTuple):
+    link: str
+    assignment: str
+    platform: str
+    line_item: str
+
+    def cell(self, assignment: str, student: str) -> GradebookCell | None:
+        """None for an assignment that the link no longer leads to."""
+        user = student.removeprefix(f"{self.platform}:")
+        return GradebookCell(self.platform, self.line_item, user) if assignment == self.assignment else None
 
 
 class History(Struct, frozen=True):
@@ -99,25 +111,35 @@ class Outbox:
                 history = msgspec.structs.replace(history, arrived=history.theirs)
                 _make_due(connection, row.key, history=msgspec.json.encode(history))
 
-    def give_column(self, link: str, platform: str, line_item: str) -> None:
-        """Sends the grades of a link that were earned while it had no column, or another one."""
-        of_link = _submission.link == link
-        query = select(_submission.student, _submission.destination).where(of_link).distinct()
-        for student, destination in self._database.read(query):
-            user = student.removeprefix(f"{platform}:")
-            cell = msgspec.json.encode(GradebookCell(platform, line_item, user))
-            if destination != cell:
-                self._redirect((of_link, _submission.student == student), student, cell)
+    def column_of(self, link: str) -> LinkColumn | None:
+        rows = self._database.read(select(columns).where(columns.c.link == link))
+        return LinkColumn(*rows[0]) if rows else None
 
-    def _redirect(self, own: tuple[Any, ...], student: str, cell: bytes) -> None:
-        to_other_cells = (_c.submission.in_(select(_submission.id).where(*own)), _c.key != _key_of(cell))
-        moved = update(submissions).where(*own).values(destination=cell)
+    def give_column(self, column: LinkColumn) -> None:
+        """Sends the grades that were earned while the link had no column, or led elsewhere."""
+        if self.column_of(column.link) != column:
+            with self._database.write(lock=column.link) as connection:
+                connection.execute(delete(columns).where(columns.c.link == column.link))
+                connection.execute(insert(columns), column._asdict())
+        query = select(_submission.assignment, _submission.student, _submission.destination).distinct()
+        for assignment, student, destination in self._database.read(
+            query.where(_submission.link == column.link)
+        ):
+            cell = column.cell(assignment, student)
+            if destination != (encoded := msgspec.json.encode(cell) if cell else None):
+                self._redirect(column.link, assignment, student, encoded)
+
+    def _redirect(self, link: str, assignment: str, student: str, cell: bytes | None) -> None:
+        own = (_submission.link == link, _submission.student == student)
+        moved = update(submissions).where(*own, _submission.assignment == assignment).values(destination=cell)
+        moved = moved.returning(_submission.id, _submission.destination, _submission.state)
         with self._database.write(lock=student) as connection:
-            connection.execute(delete(deliveries).where(*to_other_cells))
-            columns = (_submission.id, _submission.destination, _submission.state, _submission.created)
-            rows = connection.execute(moved.returning(*columns)).all()
-            if graded := [row for row in rows if row.state == "done"]:
-                schedule(connection, max(graded, key=lambda row: row.created))
+            graded = [row for row in connection.execute(moved).all() if row.state == "done"]
+            if cell:
+                is_own = _c.submission.in_(select(_submission.id).where(*own))
+                connection.execute(delete(deliveries).where(is_own, _c.key != _key_of(cell)))
+            if cell and graded:
+                schedule(connection, graded[0])
 
 
 def schedule(connection: Connection, graded: Row[Any]) -> None:

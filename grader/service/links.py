@@ -14,6 +14,7 @@ from grader.config import Config, Grading
 from grader.service.database import Database
 from grader.service.tables import links, submissions
 
+_TRIAL = " trial"
 _THIS = (links.c.assignment == bindparam("assignment"), links.c.link == bindparam("link"))
 _RULES = select(links.c.rules).where(*_THIS)
 
@@ -21,6 +22,15 @@ _RULES = select(links.c.rules).where(*_THIS)
 class Rules(Struct, frozen=True):
     grading: Grading
     counts: Literal["best", "last"]
+
+
+def trial_link(link: str) -> str:
+    """Where teachers' own uploads are kept, apart from the class."""
+    return link + _TRIAL
+
+
+def is_of_a_class(link: str) -> bool:
+    return bool(link) and not link.endswith(_TRIAL)
 
 
 class Links:
@@ -35,21 +45,21 @@ class Links:
             return msgspec.json.decode(row.rules, type=Rules)
         return self.configured
 
-    def pin(self, assignment: str, link: str) -> None:
-        """Gives a link the config's rules, unless it has its own."""
+    def pin(self, assignment: str, link: str, rules: Rules) -> None:
+        """Gives a link these rules, unless it has its own."""
         this = {"assignment": assignment, "link": link}
-        if link and not self._database.read(_RULES, **this):
+        if not self._database.read(_RULES, **this):
             with self._database.write(lock=link) as connection:
                 if not connection.execute(_RULES, this).first():
-                    self.renew(connection, assignment, link)
+                    self.renew(connection, assignment, link, rules)
 
-    def pin_all(self) -> None:
-        for assignment, link in self._database.read(
-            select(submissions.c.assignment, submissions.c.link).distinct()
-        ):
-            self.pin(assignment, link)
+    def unpinned(self) -> list[tuple[str, str]]:
+        """The assignment and link of each that has grades to send, and no rules."""
+        used = select(submissions.c.assignment, submissions.c.link)
+        rows = self._database.read(used.except_(select(links.c.assignment, links.c.link)))
+        return [(assignment, link) for assignment, link in rows if is_of_a_class(link)]
 
-    def renew(self, connection: Connection, assignment: str, link: str) -> None:
+    def renew(self, connection: Connection, assignment: str, link: str, rules: Rules) -> None:
         this = {"assignment": assignment, "link": link}
         connection.execute(delete(links).where(*_THIS), this)
-        connection.execute(insert(links), this | {"rules": msgspec.json.encode(self.configured)})
+        connection.execute(insert(links), this | {"rules": msgspec.json.encode(rules)})

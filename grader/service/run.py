@@ -105,7 +105,9 @@ def connect(options: Namespace) -> str:
 def export_or_erase(options: Namespace) -> str:
     store = Store(_existing_database(options), Config())
     if options.action == "erase":
-        return f"Erased {store.erase(options.id)} submissions of {options.id!r}."
+        count = store.erase(options.id)
+        advice = "" if count else " An LTI student's id is PLATFORM:USER, as in the teacher's CSV."
+        return f"Erased {count} submissions of {options.id!r}.{advice}"
     submissions = [
         row._asdict()
         | {

@@ -13,8 +13,9 @@ from grader.config import Config
 from grader.judge.result import Student
 from grader.judge.score import scale
 from grader.service.deliveries import Delivery
+from grader.service.links import trial_link
 from grader.service.members import Member
-from grader.service.store import Attempt, Store, counting, on_scale, result_of, trial_link
+from grader.service.store import Attempt, Store, by_student, counting, on_scale, result_of
 from grader.suite.assignment import Assignment
 
 _DELIVERY_REMARKS = {"failing": "undelivered", "refused": "refused", "kept": "grade-kept"}
@@ -66,16 +67,19 @@ class Standings:
 
     @property
     def changes(self) -> list[Change]:
-        """The grades that would be different without the last regrade."""
-        changes = []
-        for student, attempts, now, _, _ in self.students:
-            unchanged = [
-                each if each.before is None else each._replace(grade=each.before) for each in attempts
-            ]
-            before = counting(unchanged, self.rules)
-            if now and before and now.grade is not None and before.grade not in (None, now.grade):
-                changes.append(Change(student, before.grade or 0, now.grade))
-        return changes
+        """What the last regrade did, where a regraded attempt still counts."""
+        return [
+            Change(student, now.before, now.grade)
+            for student, _, now, _, _ in self.students
+            if now and now.before is not None and now.grade is not None and now.grade != now.before
+        ]
+
+    @property
+    def regrade_changed_nothing(self) -> bool:
+        """Only said until the next upload, which could hide a change."""
+        attempts = [attempt for standing in self.students for attempt in standing.attempts]
+        is_fresh = all(attempt.before is not None and attempt.state == "done" for attempt in attempts)
+        return bool(attempts) and is_fresh and not self.changes
 
     def overview(self, config: Config, report_url: Callable[[str], str]) -> Overview:
         def graded() -> Iterator[GradedStudent]:
@@ -90,11 +94,8 @@ class Standings:
         return Overview(self._assignment, replace(config, grade=self.rules.grading), graded)
 
     def _add_those_who_handed_in(self, teachers: set[str]) -> None:
-        by_student: dict[str, list[Attempt]] = {}
-        for attempt in self._attempts():
-            by_student.setdefault(attempt.student, []).append(attempt)
         deliveries = self._store.outbox.of_link(self._assignment.name, self._link) if self._link else {}
-        for id, attempts in by_student.items():
+        for id, attempts in by_student(self._attempts()).items():
             delivery = deliveries.get(id)
             # A teacher who switches role launches as a student, but the gradebook has no row for them.
             if id in teachers and not (delivery and delivery.history.reported):

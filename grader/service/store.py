@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
@@ -15,7 +15,7 @@ from grader.judge import score
 from grader.judge.result import Result
 from grader.service.database import Database
 from grader.service.deliveries import Destination, Outbox, schedule
-from grader.service.links import Links, Rules
+from grader.service.links import Links, Rules, is_of_a_class, trial_link
 from grader.service.tables import deliveries, members, regrades, submissions, tickets
 
 _DOUBLE_CLICK_SECONDS = 60
@@ -72,7 +72,7 @@ class Attempt(NamedTuple):
     created: float
     state: str
     grade: float | None  # the old one, while it is being regraded
-    before: float | None  # its grade before the last regrade
+    before: float | None  # its student's grade before the last regrade
     has_destination: bool
 
 
@@ -98,9 +98,14 @@ class Store:
 
     def accept(self, upload: Upload) -> str:
         if upload.is_trial:
-            upload = msgspec.structs.replace(upload, link=trial_link(upload.link), destination=None)
-        else:
-            self.links.pin(upload.assignment, upload.link)
+            upload = msgspec.structs.replace(upload, link=trial_link(upload.link))
+        elif upload.link:
+            self.links.pin(upload.assignment, upload.link, self.links.configured)
+            # The column may have changed since this student's own launch.
+            column = self.outbox.column_of(upload.link)
+            upload = msgspec.structs.replace(
+                upload, destination=column and column.cell(upload.assignment, upload.student)
+            )
         now = time.time()
         values = msgspec.structs.asdict(upload) | {"checksum": sha256(upload.content).hexdigest()}
         del values["is_trial"]
@@ -159,7 +164,8 @@ class Store:
 
     def resume(self) -> None:
         """After a restart: what was running has no result, and what waits may have no job."""
-        self.links.pin_all()
+        for assignment, link in self.links.unpinned():
+            self._adopt(assignment, link)
         with self.database.write() as connection:
             self._requeue(connection, update(submissions).where(_c.state != "done"))
 
@@ -168,9 +174,9 @@ class Store:
         these = [_c.assignment == assignment, *([] if link is None else [_c.link == link])]
         with self.database.write(lock=f"regrade {assignment}") as connection:
             for (each,) in connection.execute(select(_c.link).where(*these).distinct()).all():
-                if each:
-                    self.links.renew(connection, assignment, each)
-                _remember_grades(connection, assignment, each)
+                if is_of_a_class(each):
+                    _remember_grades(connection, assignment, each, self.links.rules(assignment, each))
+                    self.links.renew(connection, assignment, each, self.links.configured)
             again = {"generation": _c.generation + 1, "turn": _TURN_OF_A_REGRADE}
             return self._requeue(connection, update(submissions).where(*these).values(again))
 
@@ -190,6 +196,19 @@ class Store:
         self.database.scrub()
         return count
 
+    def _adopt(self, assignment: str, link: str) -> None:
+        """Gives rules to a link of revision 0001. Its results tell the scale, but not what counted."""
+        rules, cells = self.links.configured, []
+        for attempts in by_student(self.attempts(assignment, link)).values():
+            graded = [attempt for attempt in attempts if attempt.grade is not None]
+            if graded and (row := self.get(graded[-1].id)):
+                rules = Rules(result_of(row).grading, rules.counts)
+                cells += [row] if row.destination and len({attempt.grade for attempt in graded}) > 1 else []
+        with self.database.write() as connection:
+            self.links.renew(connection, assignment, link, rules)
+            for row in cells:
+                schedule(connection, row)
+
     def _requeue(self, connection: Connection, query: Any) -> int:
         query = query.values(state="queued", not_before=0)
         rows = connection.execute(query.returning(_c.id, _c.student, _c.turn)).all()
@@ -198,8 +217,11 @@ class Store:
         return len(rows)
 
 
-def trial_link(link: str) -> str:
-    return f"{link} trial"
+def by_student(attempts: Iterable[Attempt]) -> dict[str, list[Attempt]]:
+    found: dict[str, list[Attempt]] = {}
+    for attempt in attempts:
+        found.setdefault(attempt.student, []).append(attempt)
+    return found
 
 
 def counting(attempts: list[Attempt], rules: Rules) -> Attempt | None:
@@ -237,11 +259,15 @@ def _same_upload(connection: Connection, upload: Upload, values: dict[str, Any])
     return None
 
 
-def _remember_grades(connection: Connection, assignment: str, link: str) -> None:
+def _remember_grades(connection: Connection, assignment: str, link: str, rules: Rules) -> None:
     """Pressing the button again during a regrade keeps the grades from before the first press."""
     graded = (_c.assignment == assignment, _c.link == link, _c.grade.is_not(None))
-    ids = select(_c.id).where(*graded)
-    if not connection.execute(ids.where(_c.state != "done").limit(1)).first():
-        connection.execute(delete(regrades).where(regrades.c.submission.in_(ids)))
-    new = select(_c.id, _c.grade).where(*graded, _c.id.not_in(select(regrades.c.submission)))
-    connection.execute(insert(regrades).from_select(["submission", "before"], new))
+    attempts = [Attempt._make(row) for row in connection.execute(_ATTEMPTS.where(*graded)).all()]
+    if not attempts or any(attempt.state != "done" for attempt in attempts):
+        return
+    rows = []
+    for own in by_student(attempts).values():
+        counts = counting(own, rules)
+        rows += [{"submission": attempt.id, "before": counts and counts.grade} for attempt in own]
+    connection.execute(delete(regrades).where(regrades.c.submission.in_(select(_c.id).where(*graded))))
+    connection.execute(insert(regrades), rows)

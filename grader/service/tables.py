@@ -59,7 +59,7 @@ deliveries = Table(
     Index("deliveries_of_submission", "submission"),
 )
 
-# Each submission's grade before its last regrade.
+# For each submission, its student's grade before the last regrade.
 regrades = Table(
     "regrades",
     metadata,
@@ -73,6 +73,16 @@ links = Table(
     Column("assignment", Text, primary_key=True),
     Column("link", Text, primary_key=True),
     Column("rules", LargeBinary, nullable=False),  # JSON: its scale, and which attempt counts
+)
+
+# Where each link led at its last launch that brought a gradebook column.
+columns = Table(
+    "columns",
+    metadata,
+    Column("link", Text, primary_key=True),
+    Column("assignment", Text, nullable=False),
+    Column("platform", Text, nullable=False),
+    Column("line_item", Text, nullable=False),
 )
 
 members = Table(

@@ -13,6 +13,7 @@ _DEFINITION = r"(?m)^(?:(?:(?:async +)?def|class) +(\w+)|(\w+) *=(?!=))"
 _ONLY_A_STUB = (
     r"(?m)^def +(\w+)[^\n]*?:(?:\s|#[^\n]*+)*+(?:pass|\.\.\.|raise NotImplemented\w*)[^\n]*+(?!\n\s*[ \t]\S)"
 )
+_FILLED_VARIABLE = r"(?m)^(\w+) *=(?!=| *\.\.\.| *None\b)"
 _IMPORT = r"(?m)^[ \t]*+(?:import |from )(.+)"
 _TOP_LEVEL_ACTION = r"(?m)^(?!(?:async |def |class |from |[@#\s]|[\w.]++ *+=))[^\n]*?[(:]"
 
@@ -45,6 +46,13 @@ def candidates(submission: Submission, wanted: Wanted, everything: Collection[Wa
         return [] if file else free[:1]
     # A file with other names of the exercise is no rival, but a part of the same solution.
     return [source for source in best if _defined(source) & _defined(best[0]) & names]
+
+
+def without(submission: Submission, data: Collection[str]) -> Submission:
+    """Students hand the teacher's own modules in too, which are not their code."""
+    theirs = {_base(name) for name in data}
+    own = [source for source in submission.sources if _base(source.path) not in theirs]
+    return submission._replace(sources=own or submission.sources)
 
 
 def home_of(submission: Submission, name: str, main: Source) -> Source:
@@ -107,10 +115,13 @@ def _defined(source: Source) -> set[str]:
 
 @lru_cache(256)
 def _written(source: Source) -> set[str]:
-    """Its functions and classes, less those that are as empty as in a starter file."""
+    """Its functions, classes and variables, less those that are as empty as in a starter file."""
     stubs = re.findall(_ONLY_A_STUB, _code(source))
     functions = [function for function, _ in re.findall(_DEFINITION, _code(source)) if function]
-    return {name for name in set(functions) if name not in stubs or functions.count(name) > stubs.count(name)}
+    written = {
+        name for name in set(functions) if name not in stubs or functions.count(name) > stubs.count(name)
+    }
+    return written | set(re.findall(_FILLED_VARIABLE, _code(source)))
 
 
 def _base(path: str) -> str:

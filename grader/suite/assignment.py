@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from grader import cache
 from grader.config import Config
@@ -37,6 +38,7 @@ class Assignment(Struct, frozen=True):
 class _Entry(Struct):
     suite: Suite
     installed: list[str]  # the packages as they were at the time
+    data_entries: tuple[Snippet, ...]  # A folder among them may have gained a file.
 
 
 def load_assignment(
@@ -44,15 +46,13 @@ def load_assignment(
 ) -> Assignment:
     folder = read_folder(path, only)
     keys = {file.id: _key(file, config, sandbox.confined) for file in folder.exercises}
-    suites = {id: suite for id, key in keys.items() if (suite := _cached(key))}
+    suites = {id: suite for id, key in keys.items() if (suite := _cached(key, folder.path))}
     if stale := [file for file in folder.exercises if file.id not in suites]:
         progress(f"Building the test suite for {', '.join(file.id for file in stale)} (once for each change)")
         problems: list[Problem] = []
-        for suite in _build(stale, config, sandbox, problems):
-            suites[suite.id] = suite
-            cache.store(
-                keys[suite.id], msgspec.msgpack.encode(_Entry(suite, _installed(suite.setting.packages)))
-            )
+        for entry in _build(stale, folder.path, config, sandbox, problems):
+            suites[entry.suite.id] = entry.suite
+            cache.store(keys[entry.suite.id], msgspec.msgpack.encode(entry))
         if problems:
             raise AuthoringError(problems)
     ordered = [suites[id] for id in keys]
@@ -67,12 +67,24 @@ def _key(file: ExerciseFile, config: Config, confined: bool) -> str:
     return cache.key("suite", shape, _installed(["hypothesis"]))
 
 
-def _cached(key: str) -> Suite | None:
+def _cached(key: str, folder: Path) -> Suite | None:
     if data := cache.load(key):
         entry = msgspec.msgpack.decode(data, type=_Entry)
-        if entry.installed == _installed(entry.suite.setting.packages):
-            return entry.suite
+        suite = entry.suite
+        if entry.installed == _installed(suite.setting.packages) and _has_its_data(entry, folder):
+            return structs.replace(suite, setting=suite.setting._replace(data_folder=str(folder)))
     return None
+
+
+def _has_its_data(entry: _Entry, folder: Path) -> bool:
+    if not entry.data_entries and not entry.suite.all_data:
+        return True
+    from grader.exercise.data import digest_of, files_of
+
+    with suppress(AuthoringError):
+        is_listed_alike = files_of(entry.data_entries, folder) == entry.suite.setting.data
+        return is_listed_alike and all(digest_of(folder / f.source) == f.digest for f in entry.suite.all_data)
+    return False
 
 
 def _installed(packages: Sequence[str]) -> list[str]:
@@ -82,10 +94,11 @@ def _installed(packages: Sequence[str]) -> list[str]:
 
 
 def _build(
-    files: list[ExerciseFile], config: Config, sandbox: Sandbox, problems: list[Problem]
-) -> list[Suite]:
+    files: list[ExerciseFile], folder: Path, config: Config, sandbox: Sandbox, problems: list[Problem]
+) -> list[_Entry]:
     from concurrent.futures import ThreadPoolExecutor
 
+    from grader.exercise.data import check_data
     from grader.exercise.load import load_exercise
     from grader.exercise.model import Exercise
     from grader.outcome.model import Call
@@ -94,13 +107,16 @@ def _build(
 
     def draw(file: ExerciseFile) -> tuple[Exercise, list[list[Call]]]:
         exercise = load_exercise(file)
-        return exercise, draw_inputs(exercise, config.seed, config.limits.author_seconds)
+        check_data(exercise, folder, config.limits.data_mb)
+        return exercise, draw_inputs(exercise, config.seed, config.limits.author_seconds, folder)
 
-    suites = []
+    entries = []
     with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
         for file, drawing in [(file, pool.submit(draw, file)) for file in files]:
             try:
-                suites.append(build_suite(file.id, *drawing.result(), sandbox, config.limits))
+                exercise, drawn = drawing.result()
+                suite = build_suite(file.id, exercise, drawn, sandbox, config.limits, folder)
+                entries.append(_Entry(suite, _installed(suite.setting.packages), exercise.data or ()))
             except AuthoringError as error:
                 problems += error.problems
-    return suites
+    return entries

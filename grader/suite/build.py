@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from hashlib import sha256
+from pathlib import Path
 from statistics import median
 
 import msgspec
@@ -10,10 +11,12 @@ from msgspec import structs
 
 from grader.config import Limits
 from grader.errors import AuthoringError, Problem
+from grader.exercise.data import all_data
 from grader.exercise.model import Exercise
 from grader.exercise.signature import definitions
-from grader.outcome.compare import DEFAULT_TOLERANCE, Rules
+from grader.outcome import screen, words
 from grader.outcome.model import Call, Outcome, Outcomes
+from grader.outcome.rules import DEFAULT_TOLERANCE, Rules
 from grader.outcome.values import parts
 from grader.runner.wire import pack_calls
 from grader.sandbox.backend import Backend
@@ -33,10 +36,10 @@ _WATCH_EVERY = 100  # enough to tip a student off that arguments change, where n
 
 
 def build_suite(
-    id: str, exercise: Exercise, drawn: list[list[Call]], sandbox: Backend, limits: Limits
+    id: str, exercise: Exercise, drawn: list[list[Call]], sandbox: Backend, limits: Limits, folder: Path
 ) -> Suite:
-    reference = Reference(exercise, sandbox, limits)
-    planned = plan(exercise, drawn)
+    reference = Reference(exercise, sandbox, limits, folder)
+    planned = plan(exercise, drawn, folder)
     reference.find_out_if_it_uses_files([entry.call for members in planned.values() for entry in members])
     answers: dict[Entry, Check] = {}
     seconds: dict[TestSettings, float] = {}
@@ -45,9 +48,11 @@ def build_suite(
         seconds[settings] = max(limits.seconds, _TIMES_THE_REFERENCE * reference.seconds)
     _raise_any(_complaints(exercise, reference, answers))
 
-    shown = _shown_calls(exercise, planned, answers)
+    shown = _shown_calls(exercise, planned, answers) - _giveaways(reference, answers)
     for members in planned.values():
         members.sort(key=lambda entry: entry.call not in shown)
+        if exercise.kind == "variables" and reference.setting.only_reads:
+            continue
         # A reference may keep a generator between calls, so it answers again in the runs that students get.
         for is_shown in (True, False):
             block = [entry for entry in members if (entry.call in shown) == is_shown]
@@ -70,6 +75,7 @@ def build_suite(
                 own_time_limit=settings.time_limit is not None,
                 shown=_block(checks, start, first_hidden, names),
                 hidden=_block(checks, first_hidden, start + len(members), names),
+                world=settings.world,
             )
         )
     main = next(iter(defined := definitions(exercise.signature)), None)
@@ -81,6 +87,8 @@ def build_suite(
         parameters=tuple(parameter.name for parameter in main.parameters) if main else (),
         file=exercise.file,
         setting=reference.setting,
+        limits=reference.limits_for_students,
+        all_data=all_data(exercise, folder),
         forbid=tuple(word.text for word in exercise.forbid or ()),
         require=reference.names_that_use([word.text for word in exercise.require or ()]),
         checker=wrap_check(exercise.check, main) if exercise.check else None,
@@ -121,12 +129,17 @@ def _answer(exercise: Exercise, reference: Reference, entries: list[Entry]) -> d
             tests=tuple(sorted(entry.tests)),
             needs=_needs(entry.call.code, reference.setting.names),
             traits=traits_of(given) if given else 0,
-            any_value=not entry.is_last_step and is_there_for_its_effect(check),
+            # Students return the figure or the axes, or nothing, as they like.
+            any_value=(not entry.is_last_step or bool(exercise.figure)) and is_there_for_its_effect(check),
+            matches=next((case.matches.text for case in entry.cases if case.matches), ""),
+            exact_status=any(case.exits is not None for case in entry.cases),
         )
     return answers
 
 
 def _is_watched(exercise: Exercise, entry: Entry, index: int) -> bool:
+    if exercise.kind == "variables":
+        return False
     if exercise.arguments is None:
         return (bool(entry.examples) or index % _WATCH_EVERY == 0) and 0 < len(entry.call.code) < 300
     return exercise.arguments != "free"
@@ -144,13 +157,39 @@ def _shown_calls(
 ) -> set[Call]:
     """The examples, the drawn inputs that are not held back, and the earlier steps of those."""
     shown = [entry for entry in answers if entry.examples]
+    worlds = sorted(
+        (s.world for s, members in planned.items() if any(e.is_drawn for e in members)),
+        key=lambda w: (w.size, w),
+    )
     for settings, members in planned.items():
         drawn = [entry for entry in members if entry.is_drawn and not entry.examples]
-        choices = may_be_shown([answers[entry] for entry in drawn], exercise.reference.tree())
+        if settings.world == Call():
+            choices = may_be_shown([answers[entry] for entry in drawn], exercise.reference.tree())
+        else:  # Generated data is shown whole or not at all, in turns.
+            choices = [worlds.index(settings.world) % 2 == 0 for _ in drawn]
         shown += [entry for entry, chosen in zip(drawn, choices, strict=True) if chosen or settings.unscored]
     for entry in shown:  # The list grows on the way.
         shown += [entry.previous_step] if entry.previous_step else []
     return {entry.call for entry in shown}
+
+
+def _giveaways(reference: Reference, answers: dict[Entry, Check]) -> set[Call]:
+    """Where generated data leaves a variable as it is on the real data, its value could be pasted back."""
+    variables = set(reference.setting.variables)
+    drawn = [
+        e
+        for e, check in answers.items()
+        if e.is_drawn and not e.examples and variables >= set(check.needs) > set()
+    ]
+    codes = sorted({entry.call.code for entry in drawn if entry.call.world != Call()})
+    real = {
+        check.call.code: check.expected.value for check in reference.answer([Call(code) for code in codes])
+    }
+    return {
+        entry.call
+        for entry in drawn
+        if real.get(entry.call.code, ...) == answers[entry].expected.value and not answers[entry].any_value
+    }
 
 
 def _checks(
@@ -193,6 +232,8 @@ def _complaints(exercise: Exercise, reference: Reference, answers: dict[Entry, C
             yield exercise.reference.problem(
                 f"the reference changes the arguments of {describe(check.call)}; work on a copy"
             )
+    if exercise.figure and not any(check.expected.plots for check in answers.values()):
+        yield exercise.reference.problem("the reference draws no plot; remove `figure`")
     if exercise.arguments == "changed" and not any(check.expected.changed for check in answers.values()):
         yield exercise.reference.problem(
             "the reference never changes an argument; remove `arguments: changed`"
@@ -201,18 +242,26 @@ def _complaints(exercise: Exercise, reference: Reference, answers: dict[Entry, C
 
 def _rules(exercise: Exercise, checks: list[Check]) -> Rules:
     outcomes = [check.expected for check in checks]
+    is_all_about_plots = exercise.figure and not any(outcome.printed for outcome in outcomes)
     # Where all answers are tiny, as in physics, zero must not pass for one of them.
     magnitudes = [abs(part) for o in outcomes for part in parts(o.value) if isinstance(part, float) and part]
     return Rules(
         absolute=DEFAULT_TOLERANCE * min(1, median(magnitudes or [1])),
         list_for_tuple=exercise.list_for_tuple == "tip",
         any_order=exercise.result_order == "any",
-        numbers_only=exercise.output == "numbers",
-        printed=exercise.kind == "program"
+        output=exercise.output or "exact",
+        printed=(exercise.kind == "program" and not is_all_about_plots)
         or _only_print(checks)
         or any(case.prints for case in exercise.cases),
         arguments=exercise.arguments in ("unchanged", "changed"),
+        figure=exercise.figure or (),
+        answers=_answers(checks) if exercise.output == "contains" else (),
     )
+
+
+def _answers(checks: list[Check]) -> tuple[tuple[str, ...], ...]:
+    texts = (screen.required(check.expected) for check in checks if not check.matches)
+    return tuple(sorted({words.keys(words.words_in(text)) for text in texts} - {()}))
 
 
 def _only_print(checks: list[Check]) -> bool:
@@ -249,7 +298,8 @@ def _with_tolerance(rules: Rules, exercise: Exercise, settings: TestSettings) ->
 
 
 def _rejected_by_check(suite: Suite, oracle: Oracle) -> Iterator[Problem]:
-    checks = [check for check in suite.checks if is_for_the_checker(check) and not check.any_value]
+    checks = [check for check in suite.checks if is_for_the_checker(check)]
+    checks = [check for check in checks if check.expected.plots or not check.any_value]
     for check, approved in zip(
         checks, oracle.approves(suite, checks, [c.expected for c in checks]), strict=False
     ):
@@ -275,12 +325,15 @@ def _mistakes(exercise: Exercise, suite: Suite, reference: Reference, oracle: Or
 def _fingerprint(suite: Suite) -> str:
     """Of all that decides a grade, but for the time limits, which follow the machine."""
     decisive = (
-        suite.setting,
+        suite.setting._replace(data_folder=""),
         suite.forbid,
         suite.require,
         suite.checker and suite.checker.code.text,
         [test.points for test in suite.tests],
         [(group.rules, group.scored, len(group.indexes)) for group in suite.groups],
-        [(check.call, check.expected, check.tests) for check in suite.checks],
+        [
+            (check.call, check.expected, check.tests, check.matches, check.exact_status)
+            for check in suite.checks
+        ],
     )
     return sha256(msgspec.msgpack.encode(decisive)).hexdigest()

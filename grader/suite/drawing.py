@@ -25,7 +25,7 @@ from grader.excerpt import needed
 from grader.exercise.load import is_file_name
 from grader.exercise.model import Exercise, Test
 from grader.exercise.signature import definitions
-from grader.outcome.model import Call
+from grader.outcome.model import Call, Draw
 from grader.snippet import Code, Expression, Snippet
 from grader.suite import moods
 from grader.suite.engine import draw_until
@@ -47,6 +47,7 @@ class Drawer:
         self._test = test
         self._on_attempt = on_attempt
         self._main = next(iter(definitions(exercise.signature)), None)
+        self._variables = [each.name for each in definitions(exercise.signature) if each.is_variable]
         self._anchor = exercise.anchor(test)
         self._scope = {package.text: import_module(package.text) for package in exercise.packages or ()}
         if exercise.prelude:
@@ -69,6 +70,8 @@ class Drawer:
     def identity(self) -> str:
         """What shapes the draws, so that editing anything else leaves them alone."""
         snippets = [*self._given.values(), self._test.where, self._test.call]
+        if self._main and self._main.is_variable:  # Exercises with the same data then share their runs.
+            snippets.pop()
         return repr((list(self._given), [snippet and snippet.text for snippet in snippets]))
 
     def sample(self, count: int, seed: str) -> list[Call]:
@@ -90,6 +93,14 @@ class Drawer:
             )
             raise AuthoringError([snippet.problem(f"{reason}; narrow `given` so that most draws are valid")])
         return list(found)
+
+    def calls_for(self, drawn: Call) -> list[Call]:
+        """Drawn data without a `call` checks every variable."""
+        return (
+            [drawn._replace(code=name) for name in self._variables]
+            if self._variables and not drawn.code
+            else [drawn]
+        )
 
     def shrink(self, is_wrong: Callable[[Call], bool], count: int, seed: str) -> None:
         """Repeats the draws of `sample`, and then offers ever smaller variants of the first wrong one."""
@@ -172,14 +183,16 @@ class Drawer:
         world = {name: value for name, value in values.items() if name not in parameters}
         files = tuple((name, _lines(text)) for name, text in world.get("files", {}).items())
         if not all(is_file_name(name) for name, _ in files):
-            raise ValueError("`files` needs plain file names, without a folder")
+            raise ValueError("`files` needs paths inside the student's folder")
         argv = tuple(map(str, world.get("argv", ())))
-        return Call(self._call(values), _lines(world.get("stdin", ())), argv, files)
+        fixed = world.get("random", ())
+        draws = tuple(Draw(repr(value)) for value in (fixed if isinstance(fixed, list | tuple) else [fixed]))
+        return Call(self._call(values), _lines(world.get("stdin", ())), argv, files, random=draws)
 
     def _call(self, values: dict[str, Any]) -> str:
         if self._test.call:
             return self._speller.fill_in(self._test.call.text, values)
-        if not self._main:
+        if not self._main or self._main.is_variable:
             return ""
         arguments, by_name = [], False
         for parameter in self._main.parameters:

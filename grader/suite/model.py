@@ -7,9 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from grader.exercise.model import Text
-from grader.outcome.compare import Rules
-from grader.outcome.model import Call, Outcome, Outcomes
+from grader.outcome.model import Call, DataFile, Outcome, Outcomes
+from grader.outcome.rules import Rules
 from grader.runner.wire import Packed
+from grader.sandbox.backend import RunLimits
 from grader.sandbox.job import Setting
 from grader.snippet import Snippet
 from grader.submission.choice import Wanted
@@ -30,13 +31,19 @@ class Check(Struct, frozen=True, array_like=True, gc=False):
     previous_step: int | None = None  # the check of the same script, one statement shorter
     is_void: bool = False  # an example that a test without points has too
     only_prints: bool = False  # Its function or method does, although others give results.
+    matches: str = ""
+    exact_status: bool = False
 
     def under(self, rules: Rules) -> Rules:
         """The rules of its group, as they hold for this check."""
-        if not (self.any_value or self.only_prints):
+        if not (self.any_value or self.only_prints or self.matches or self.exact_status or rules.answers):
             return rules
         return rules._replace(
-            value=rules.value and not self.any_value, printed=rules.printed or self.only_prints
+            value=rules.value and not self.any_value,
+            printed=rules.printed or self.only_prints or bool(self.matches),
+            typed="\n".join((self.call.stdin, *self.call.argv, self.call.code.partition("(")[2])),
+            matches=self.matches,
+            exact_status=self.exact_status,
         )
 
 
@@ -58,6 +65,7 @@ class Group(Struct, frozen=True):
     own_time_limit: bool
     shown: Block
     hidden: Block
+    world: Call = Call()  # for variables: the files and the draws that its checks share
 
     @property
     def indexes(self) -> range:
@@ -99,6 +107,7 @@ class Checker(Struct, frozen=True):
     code: Snippet
     name: str  # of the function to call
     takes_arguments: bool  # Each check's own call then supplies them.
+    takes_figures: bool
 
 
 class Suite(Struct, frozen=True, kw_only=True, dict=True):
@@ -109,6 +118,8 @@ class Suite(Struct, frozen=True, kw_only=True, dict=True):
     parameters: tuple[str, ...]
     file: str | None
     setting: Setting
+    limits: RunLimits  # the config's, or more if the reference needs much
+    all_data: list[DataFile]  # the cases' too
     forbid: tuple[str, ...]
     require: dict[str, tuple[str, ...]]  # and the names that meet it in the reference, if there are several
     checker: Checker | None

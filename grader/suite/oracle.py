@@ -8,10 +8,11 @@ from grader.config import Limits
 from grader.errors import AuthoringError
 from grader.exercise.model import CHECK_NAMES
 from grader.outcome import screen
-from grader.outcome.compare import Aspect, Rules, difference
-from grader.outcome.model import Call, Outcome, Tagged
+from grader.outcome.compare import Aspect, difference
+from grader.outcome.model import Call, Outcome, Plot, Tagged
+from grader.outcome.rules import Rules
 from grader.outcome.values import to_python
-from grader.sandbox.backend import Backend, RunLimits
+from grader.sandbox.backend import Backend
 from grader.sandbox.job import Job, Stopped, Unloadable
 from grader.sandbox.solution import Solution
 from grader.suite.model import Check, Checker, Suite
@@ -35,7 +36,11 @@ class Oracle:
         if not suite.checker:
             return wrong
         judged = [position for position in wrong if is_for_the_checker(checks[position])]
-        judged = [position for position in judged if wrong[position] in ("value", "printed")]
+        aspects = ("value", "printed", "figure") if suite.checker.takes_figures else ("value", "printed")
+        others = rules._replace(
+            value=False, printed=False, figure=() if "figure" in aspects else rules.figure
+        )
+        judged = [position for position in judged if wrong[position] in aspects]
         verdicts = self.approves(suite, [checks[at] for at in judged], [outcomes[at] for at in judged])
         for position, approved in zip(judged, verdicts, strict=True):
             check, outcome = checks[position], outcomes[position]
@@ -46,7 +51,9 @@ class Oracle:
                     and differs(check, outcome, rules._replace(value=False)) == "printed"
                 ):
                     wrong[position] = "printed"
-            elif aspect := difference(check.expected, outcome, rules._replace(value=False, printed=False)):
+            elif aspect := difference(
+                check.expected, outcome, others._replace(exact_status=check.exact_status)
+            ):
                 wrong[position] = aspect
             else:
                 del wrong[position]
@@ -62,8 +69,10 @@ class Oracle:
             for position, (check, outcome) in enumerate(zip(checks, outcomes, strict=True))
             for printed in screen.readings(outcome, is_expected=False)
         ]
-        setting = suite.setting._replace(kind="functions", names=(checker.name,))
-        solution = Solution.of_text(self._sandbox, RunLimits.of(self._limits), checker.code.text)
+        setting = suite.setting._replace(
+            kind="functions", names=(checker.name,), variables=(), only_reads=False
+        )
+        solution = Solution.of_text(self._sandbox, suite.limits, checker.code.text)
         try:
             with closing(solution):
                 done = solution.run(
@@ -83,7 +92,7 @@ class Oracle:
 
 
 def is_for_the_checker(check: Check) -> bool:
-    return not (check.expected.raised or check.expected.exit_status)
+    return not (check.expected.raised or check.expected.exit_status or check.matches)
 
 
 def differs(check: Check, outcome: Outcome, rules: Rules) -> Aspect | None:
@@ -92,9 +101,15 @@ def differs(check: Check, outcome: Outcome, rules: Rules) -> Aspect | None:
 
 def _call(checker: Checker, check: Check, outcome: Outcome, printed: str) -> Call:
     try:
-        values = (to_python(outcome.value), to_python(check.expected.value), printed, check.call.stdin)
+        results = [None if check.any_value else to_python(each.value) for each in (outcome, check.expected)]
+        values = (*results, printed, check.call.stdin, [_plain(plot) for plot in outcome.plots])
         known = marshal.dumps(dict(zip(CHECK_NAMES, values, strict=True)), 2).hex()
     except (TypeError, ValueError, OverflowError, RecursionError):
         known = ""  # There is no plain value, which the wrapper fails on.
     code = check.call.code if checker.takes_arguments else f"{checker.name}()"
-    return check.call._replace(code=code, stdin=known, watch_arguments=False)
+    return check.call._replace(code=code, stdin=known, watch_arguments=False, random=())
+
+
+def _plain(plot: Plot) -> dict[str, object]:
+    marks = [{"kind": mark.kind, "points": list(mark.points)} for mark in plot.marks]
+    return plot._asdict() | {"marks": marks, "legend": list(plot.legend)}

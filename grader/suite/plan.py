@@ -1,11 +1,15 @@
 """Which inputs a suite has, and whose they are."""
 
+import ast
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from grader.exercise.data import replacements_of
 from grader.exercise.model import Case, Exercise, Test
-from grader.outcome.model import Call
+from grader.outcome.model import Call, Draw
 from grader.snippet import Snippet
 from grader.suite.calls import steps
 
@@ -17,6 +21,7 @@ class TestSettings(NamedTuple):
     time_limit: float | None = None
     tolerance: float | None = None
     relative_tolerance: float | None = None
+    world: Call = Call()  # For variables, the solution runs once for each.
 
 
 class Entry(Struct, eq=False):
@@ -32,12 +37,14 @@ class Entry(Struct, eq=False):
     is_last_step: bool = False
 
 
-def plan(exercise: Exercise, drawn: list[list[Call]]) -> dict[TestSettings, list[Entry]]:
+def plan(exercise: Exercise, drawn: list[list[Call]], folder: Path) -> dict[TestSettings, list[Entry]]:
     """The main group comes first, and within each group the smallest input."""
     groups: dict[TestSettings, dict[Call, Entry]] = {TestSettings(): {}}
 
     def add(script: Call, origin: Snippet, test: int | None) -> list[Entry]:
-        group = groups.setdefault(TestSettings() if test is None else _settings(exercise.tests[test]), {})
+        settings = TestSettings() if test is None else _settings(exercise.tests[test])
+        settings = settings._replace(world=script.world) if exercise.kind == "variables" else settings
+        group = groups.setdefault(settings, {})
         entries: list[Entry] = []
         for step in steps(script):
             entries.append(group.setdefault(step, Entry(step, origin, entries[-1] if entries else None)))
@@ -46,7 +53,7 @@ def plan(exercise: Exercise, drawn: list[list[Call]]) -> dict[TestSettings, list
         return entries
 
     def add_case(case: Case, test: int | None) -> list[Entry]:
-        entries = add(_call(case), case.call or case.stdin or case.prints or exercise.reference, test)
+        entries = add(_call(case, folder), case.call or case.stdin or case.prints or exercise.reference, test)
         entries[-1].cases.append(case)
         return entries
 
@@ -69,10 +76,19 @@ def _settings(test: Test) -> TestSettings:
     return TestSettings(not test.points, test.time_limit, test.tolerance, test.relative_tolerance)
 
 
-def _call(case: Case) -> Call:
+def _call(case: Case, folder: Path) -> Call:
     return Call(
         case.call.text if case.call else "",
         case.stdin.text.removesuffix("\n") + "\n" if case.stdin else "",
         tuple(word.text for word in case.argv),
         tuple((name, text.text) for name, text in case.files.items()),
+        replacements_of(case, folder),
+        tuple(Draw(_literal(value.text)) for value in case.random),
     )
+
+
+def _literal(text: str) -> str:
+    """`42` is a number, and a bare word is text."""
+    with suppress(SyntaxError, ValueError):
+        return repr(ast.literal_eval(text))
+    return repr(text)

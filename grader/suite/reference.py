@@ -3,9 +3,11 @@
 import ast
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from pathlib import Path
 
 from grader.config import Limits
 from grader.errors import AuthoringError
+from grader.exercise.data import data_of
 from grader.exercise.model import Exercise
 from grader.exercise.signature import definitions
 from grader.outcome.model import Call, Outcome, Raised, Tagged, Value
@@ -15,12 +17,15 @@ from grader.sandbox.backend import Backend, RunLimits
 from grader.sandbox.job import Job, PreludeError, Setting, Stopped, Unloadable
 from grader.sandbox.solution import Solution
 from grader.snippet import Code
-from grader.suite.calls import describe
+from grader.suite.calls import describe, only_reads
 from grader.suite.model import Check
 
 # A student's outcome may be this much larger than twice the reference's before it is cut off.
 _SPARE_ITEMS = 1000
 _SPARE_SCREEN, _SPARE_SCREEN_A_READ = 20_000, 1000  # where the screen counts: for banners and for prompts
+# A student may need this many times what the reference does. The reference itself gets room to show that.
+_TIMES_THE_LOAD, _TIMES_THE_MEMORY, _ROOM_FOR_THE_REFERENCE = 20, 4, 16
+_PATIENCE_WITH_A_SCRIPT = 5  # All its work is done while it loads, with plots and trials beside it.
 _WHY = {
     "timeout": "did not finish",
     "memory": "ran out of memory",
@@ -32,22 +37,39 @@ _WHY = {
 
 
 class Reference:
-    def __init__(self, exercise: Exercise, sandbox: Backend, limits: Limits) -> None:
+    def __init__(self, exercise: Exercise, sandbox: Backend, limits: Limits, folder: Path) -> None:
         self._exercise = exercise
         self._sandbox = sandbox
         self._limits = limits
+        defined = definitions(exercise.signature)
         self.setting = Setting(
             exercise.kind,
-            tuple(definition.name for definition in definitions(exercise.signature)),
+            tuple(definition.name for definition in defined),
             exercise.prelude.text if exercise.prelude else "",
             tuple(sorted(package.text for package in exercise.packages or ())),
+            variables=tuple(definition.name for definition in defined if definition.is_variable),
+            data=data_of(exercise, folder),
+            data_folder=str(folder),
+            has_figures=bool(exercise.figure),
         )
+        self._load_seconds, self._memory_mb = 0.0, 0  # the most that it has needed
+        self._data_mb = sum((folder / file.source).stat().st_size for file in self.setting.data) >> 20
         self.seconds = 0.0  # of the last run
         self._written_exceptions = {case.raises.text for case in exercise.cases if case.raises}
         raising = (
             node for node in ast.walk(exercise.reference.tree()) if isinstance(node, ast.Raise | ast.Assert)
         )
         self._raising_lines = {n for node in raising for n in range(node.lineno, (node.end_lineno or 0) + 1)}
+
+    @property
+    def limits_for_students(self) -> RunLimits:
+        limits = RunLimits.of(self._limits)
+        least = limits.load_seconds * (_PATIENCE_WITH_A_SCRIPT if self.setting.variables else 1)
+        return limits._replace(
+            load_seconds=max(least, _TIMES_THE_LOAD * self._load_seconds),
+            memory_mb=max(limits.memory_mb, _TIMES_THE_MEMORY * self._memory_mb),
+            scratch_mb=limits.scratch_mb + 2 * self._data_mb,  # Students save a cleaned copy.
+        )
 
     def answer(self, calls: Sequence[Call], seconds: float | None = None) -> list[Check]:
         """Checks that still expect whatever the reference did; `complaint` says if that is no answer."""
@@ -66,7 +88,11 @@ class Reference:
 
     def find_out_if_it_uses_files(self, calls: Sequence[Call]) -> None:
         """That is so if a call brings files or arguments, or if the reference writes a file."""
-        uses_files = any(call.files or (call.argv and call.code) for call in calls)
+        if self.setting.kind == "variables":  # It runs once for each set of files, and must do without any.
+            self.setting = self.setting._replace(only_reads=all(only_reads(call.code) for call in calls))
+            self.run(self._exercise.reference, "the reference", [])
+            return
+        uses_files = any(call.files or call.data or (call.argv and call.code) for call in calls)
         if not uses_files:
             solution = self._solution(self._exercise.reference)
             with suppress(Unloadable, PreludeError), closing(solution):  # `answer` will report these.
@@ -83,6 +109,7 @@ class Reference:
     ) -> list[Outcome]:
         """Any solution that the teacher wrote. It must load and finish."""
         solution = self._solution(code)
+        solution.most_memory_mb = 0 if code is self._exercise.reference else None
         try:
             # Forgiving must not change what the teacher's own code does, where it can run as it stands.
             is_strict = self.setting.kind == "program" or self.setting.uses_files
@@ -111,6 +138,12 @@ class Reference:
         if problems:
             raise AuthoringError(problems)
         self.seconds = done.seconds
+        if solution.most_memory_mb is not None:
+            self._load_seconds = max(
+                self._load_seconds,
+                solution.load_seconds / (len(calls) if self.setting.uses_files and calls else 1),
+            )
+            self._memory_mb = max(self._memory_mb, solution.most_memory_mb)
         return done.outcomes.each()
 
     def names_that_use(self, words: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -133,6 +166,17 @@ class Reference:
                 return f"{where} raised {raised.message} before the reference ran; {fix}", 0
             fix = f"correct it, exclude this with `where`, or add an example with `raises: {raised.name}`"
             return f"the reference raised {raised.message} on {where}; {fix}", raised.line
+        for draw in check.call.random:
+            if draw.position < 0:
+                return (
+                    f"the reference cannot draw {draw.value} on {where}; give `random` a value that it can",
+                    0,
+                )
+        if check.call.random and not check.call.random[0].options:
+            return (
+                f"the reference uses no `randint`, `randrange` or `choice` on {where}; leave `random` out",
+                0,
+            )
         if len(expected.printed.encode()) >= self._limits.output_kb << 10:
             return f"the reference prints more than the limit on {where}; use smaller inputs", 0
         for part in () if check.any_value else parts(expected.value):
@@ -144,13 +188,21 @@ class Reference:
         return None
 
     def _solution(self, code: Code) -> Solution:
-        return Solution.of_text(self._sandbox, RunLimits.of(self._limits), code.text)
+        limits = self.limits_for_students
+        if code is self._exercise.reference and (
+            self.setting.variables or self.setting.packages or self.setting.data
+        ):
+            memory = _ROOM_FOR_THE_REFERENCE * self._limits.memory_mb
+            limits = limits._replace(
+                load_seconds=max(limits.load_seconds, limits.author_seconds), memory_mb=memory
+            )
+        return Solution.of_text(self._sandbox, limits, code.text)
 
     def _expected(self, call: Call, outcome: Outcome) -> Outcome:
         """A meant exception keeps only its class. An accident keeps its message, for `complaint`."""
         given = dict(call.files)
         written_back = tuple(name for name, text in outcome.written.items() if given.get(name) == text)
-        outcome = outcome._replace(written_back=written_back, pause=None)
+        outcome = outcome._replace(written_back=written_back, pause=None, draws=())
         if not (raised := outcome.raised):
             return outcome
         written = [name for name in raised.classes if name in self._written_exceptions]
@@ -166,6 +218,7 @@ class Reference:
         spare = _SPARE_SCREEN if longest or self.setting.kind == "program" else _SPARE_ITEMS
         spare += _SPARE_SCREEN_A_READ * call.stdin.count("\n")
         return call._replace(
+            random=(*outcome.draws, *call.random[len(outcome.draws) :]),
             value_limit=_SPARE_ITEMS + 2 * max(size(outcome.value), size(outcome.arguments)),
             screen_limit=min(spare + 2 * longest, self._limits.output_kb << 10),
         )
@@ -177,7 +230,11 @@ def is_there_for_its_effect(step: Check) -> bool:
 
 
 def _is_opaque(value: Value) -> bool:
-    return isinstance(value, Tagged) and value.kind == "object" and value.text.startswith("<")
+    return (
+        isinstance(value, Tagged)
+        and value.kind == "object"
+        and value.text.startswith(("<", "Axes(", "Figure("))
+    )
 
 
 def _fix(error: Raised) -> str:

@@ -1,8 +1,11 @@
 """A live search, on inputs beyond the suite, for one where some code differs from the reference."""
 
+import sys
 import time
 from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import structs
@@ -10,8 +13,8 @@ from msgspec import structs
 from grader.config import Limits
 from grader.errors import AuthoringError
 from grader.exercise.model import Exercise
-from grader.outcome.compare import Rules
 from grader.outcome.model import Call
+from grader.outcome.rules import Rules
 from grader.sandbox.backend import Backend
 from grader.sandbox.job import Job, Stopped
 from grader.sandbox.solution import Solution
@@ -51,7 +54,7 @@ class Search:
     ):
         self._exercise = exercise
         self._suite = suite
-        self._reference = Reference(exercise, sandbox, limits)
+        self._reference = Reference(exercise, sandbox, limits, Path(suite.setting.data_folder))
         self._reference.setting = suite.setting
         self._oracle = Oracle(sandbox, limits)
         self._count = count
@@ -79,7 +82,8 @@ class Search:
                     sizes[test], groups[test] = sizes.get(test, 0) + 1, suite.groups.index(group)
         by_group: dict[int, list[_Draws]] = {}
         for test, size in sorted(sizes.items()):
-            drawer = Drawer(self._exercise, self._exercise.tests[test])
+            with _beside_its_data(suite):
+                drawer = Drawer(self._exercise, self._exercise.tests[test])
             count = -(-self._count * size // sum(sizes.values()))
             by_group.setdefault(groups[test], []).append(
                 _Draws(drawer, count, drawer.sample(count, self._seed))
@@ -95,12 +99,21 @@ class Search:
 
     def _answer(self, inputs: list[Call]) -> Iterator[tuple[Call, Check]]:
         """Leaves out the inputs that the reference has no proper answer to."""
-        scripts = [(given, step) for given in inputs for step in steps(given)]
+        variables = self._suite.setting.variables
+        calls = [
+            (given, given._replace(code=code))
+            for given in inputs
+            for code in ([given.code] if given.code or not variables else variables)
+        ]
+        scripts = [(given, step) for given, call in calls for step in steps(call)]
         watched = self._exercise.arguments in ("unchanged", "changed")
         checks = self._reference.answer([step._replace(watch_arguments=watched) for _, step in scripts])
         for (given, step), check in zip(scripts, checks, strict=True):
-            is_earlier_step = step != steps(given)[-1]
-            check = structs.replace(check, any_value=is_earlier_step and is_there_for_its_effect(check))
+            is_earlier_step = step != steps(given)[-1] and bool(given.code)
+            check = structs.replace(
+                check,
+                any_value=(is_earlier_step or bool(self._exercise.figure)) and is_there_for_its_effect(check),
+            )
             if not self._reference.complaint(check):
                 yield given, check
 
@@ -137,3 +150,16 @@ class Search:
         drawer, count, _ = next(each for each in pool.draws if not wrong.keys().isdisjoint(each.inputs))
         drawer.shrink(is_wrong, count, self._seed)
         return wrong[min(wrong, key=lambda given: (given.size, given))]
+
+
+@contextmanager
+def _beside_its_data(suite: Suite) -> Iterator[None]:
+    """The prelude and the reference may read the teacher's files, and import their modules."""
+    folder = suite.setting.data_folder if suite.setting.data else "."
+    sys.path += [folder] if suite.setting.data else []
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        if suite.setting.data:
+            sys.path.remove(folder)

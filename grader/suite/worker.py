@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import msgspec
 
@@ -11,7 +12,7 @@ from grader.errors import AuthoringError, Problem, SandboxError
 from grader.exercise.model import Exercise
 from grader.outcome.model import Call
 
-_DEFAULT_INPUTS = 200
+_DEFAULT_INPUTS, _DEFAULT_PLOTS, _DEFAULT_DATA_SETS = 200, 10, 4
 _FEWEST_DRAWS = 24  # most draws are tiny, and those must not be a small test's only ones
 _WALL_CLOCK_FACTOR = 30
 _Job = tuple[Exercise, int, float]
@@ -19,7 +20,7 @@ _Drawn = tuple[list[Call], list[Problem]]
 _START = "import sys; sys.path[:] = sys.argv[1:]; from grader.suite.worker import serve; serve()"
 
 
-def draw_inputs(exercise: Exercise, seed: int, seconds: float) -> list[list[Call]]:
+def draw_inputs(exercise: Exercise, seed: int, seconds: float, folder: Path) -> list[list[Call]]:
     """For each test. `seconds` is the most CPU time that one input may take."""
     if not any(test.is_drawn for test in exercise.tests):
         return [[] for _ in exercise.tests]
@@ -33,8 +34,8 @@ def draw_inputs(exercise: Exercise, seed: int, seconds: float) -> list[list[Call
         [sys.executable, "-P", "-s", "-c", _START, *filter(None, paths)],
         input=msgspec.json.encode((exercise, seed, seconds)),
         capture_output=True,
-        env={"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **kept},
-        cwd="/",
+        env={"MPLBACKEND": "agg", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **kept},
+        cwd=folder if exercise.data else "/",
     )
     drawn = [msgspec.json.decode(line, type=_Drawn) for line in worker.stdout.splitlines()]
     problems = [problem for _, found in drawn for problem in found]
@@ -59,6 +60,10 @@ def serve() -> None:
 
     exercise, seed, seconds = msgspec.json.decode(sys.stdin.buffer.read(), type=_Job)
 
+    if exercise.data:  # The prelude and the reference may import the teacher's modules.
+        sys.path.append(os.getcwd())
+        sys.dont_write_bytecode = True
+
     def restart_timer() -> None:
         signal.setitimer(signal.ITIMER_PROF, seconds)  # CPU time, so a busy machine is no endless loop
         signal.setitimer(signal.ITIMER_REAL, seconds * _WALL_CLOCK_FACTOR)
@@ -69,15 +74,20 @@ def serve() -> None:
         try:
             if test.is_drawn:
                 drawer = Drawer(exercise, test, restart_timer)
-                count = test.inputs or _DEFAULT_INPUTS
-                drawn = (
-                    _spread(drawer.sample(max(count, _FEWEST_DRAWS), f"{seed} {drawer.identity}"), count),
-                    [],
-                )
+                count = test.inputs or default_inputs(exercise)
+                inputs = _spread(drawer.sample(max(count, _FEWEST_DRAWS), f"{seed} {drawer.identity}"), count)
+                drawn = [call for each in inputs for call in drawer.calls_for(each)], []
         except AuthoringError as error:
             drawn = [], error.problems
         sys.stdout.buffer.write(msgspec.json.encode(drawn) + b"\n")
         sys.stdout.buffer.flush()
+
+
+def default_inputs(exercise: Exercise) -> int:
+    """A plot takes far longer than a call, and each data set is a run of a whole notebook."""
+    if exercise.kind == "variables":
+        return _DEFAULT_DATA_SETS
+    return _DEFAULT_PLOTS if exercise.figure else _DEFAULT_INPUTS
 
 
 def _spread(inputs: list[Call], count: int) -> list[Call]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from grader.errors import Problem
 from grader.exercise.model import Case, Exercise
 from grader.outcome import screen
-from grader.outcome.compare import Rules, same_text
+from grader.outcome.compare import same_screen, same_text
 from grader.outcome.model import Call, Outcome, Tagged
+from grader.outcome.rules import Rules
 from grader.outcome.values import kind, show
 from grader.suite.model import Check, Suite
 from grader.suite.oracle import Oracle
@@ -41,6 +42,12 @@ def disagreements(
             yield case.returns.problem(
                 f"`returns` says {show(written.value)}, but the reference {does}; {fix}"
             )
+        if case.exits is not None and case.exits != expected.exit_status:
+            message = f"`exits` says {case.exits}, but the reference exits with {expected.exit_status}; {fix}"
+            yield (case.matches or case.prints or case.stdin or exercise.reference).problem(message)
+        if case.matches and not same_screen(expected, expected, check.under(rules)):
+            shows = screen.everything(expected)[:300]
+            yield case.matches.problem(f"`matches` is not found in the reference's {shows!r}; {fix}")
         if case.prints and _prints_otherwise(suite, check, case.prints.text, rules, oracle):
             printed = screen.required(expected)[:300]
             yield case.prints.problem(f"`prints` differs from the reference's {printed!r}; {fix}")

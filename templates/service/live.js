@@ -9,13 +9,15 @@ function showLocalTimes() {
 async function follow(part) {
   try {
     const answer = await fetch(part.dataset.follow);
-    const html = await answer.text();
-    const isOver = answer.ok && !html.includes(" data-follow=") && "reload" in part.dataset;
-    if (isOver || answer.status === 403) {
+    const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").body.firstElementChild;
+    // When something that was under way has ended, the rest of the page is out of date too.
+    const stages = (each) => each.dataset.underWay?.split(" ") ?? [];
+    const hasEnded = answer.ok && stages(part).some((stage) => !stages(fresh).includes(stage));
+    if (hasEnded || answer.status === 403) {
       return location.reload();
     }
     if (answer.ok) {
-      part.outerHTML = html;
+      part.replaceWith(fresh);
     }
   } catch {
     // The service is out of reach for a moment, and the next round tries again.

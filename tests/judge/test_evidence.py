@@ -1,5 +1,7 @@
 """Which cases a report shows, and how much of each."""
 
+import re
+
 import pytest
 
 THREE_TESTS = """
@@ -59,3 +61,13 @@ def test_a_long_value_is_shown_where_it_differs(grader_for, right, wrong, expect
 def test_long_output_is_shown_where_it_differs(grader_for, options, wrong):
     example = example_for(grader_for, "print(*range(100), sep='\\n')", wrong, options)
     assert (example.expected.split(), example.actual.split()) == (["...", "99"], ["...", "777"])
+
+
+@pytest.mark.parametrize("format", ["text", "html"])
+def test_a_difference_in_indentation_stays_visible(grader_for, format):
+    exercise = (
+        "reference: |\n  print('Vakken')\n  print('  Intro')\nexamples: [{}]\ntests: [{cases: [{stdin: x}]}]"
+    )
+    grader = grader_for(exercise)
+    report = grader.render(grader.source("print('Vakken')\nprint('Intro')"), format)
+    assert re.search(r"(Verwacht:   |<mark> </mark> )Intro", report)

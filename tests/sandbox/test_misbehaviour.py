@@ -8,8 +8,9 @@ from helpers import DOUBLE, KWADRAATSCORES, MAE, R2, statuses
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.outcome.compare import Rules, difference
+from grader.outcome.compare import difference
 from grader.outcome.model import Kind, Outcome
+from grader.outcome.rules import Rules
 from grader.outcome.values import show
 
 QUICK = "limits: {seconds: 0.3}"

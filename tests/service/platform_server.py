@@ -91,7 +91,8 @@ def launch_form(query):
     platform.set_user_data(who["user"], who.get("role", "student"), who["user"].title())
     platform.set_resource_link_claim("link")
     platform.set_context_claim(course)
-    platform.set_custom_parameters(state["links"][-1]["custom"] if state["links"] else {"assignment": "week"})
+    custom = {"assignment": who.get("assignment", "week")}
+    platform.set_custom_parameters(state["links"][-1]["custom"] if state["links"] else custom)
     if "no_column" not in who:
         platform.enable_ags(f"{HOME}/items", f"{HOME}/items/{who.get('column', course)}?type=1")
     if state["members"] is not None:

@@ -89,6 +89,32 @@ def test_grades_follow_a_link_to_its_new_column(service, lms, noor):
     )
 
 
+def test_an_upload_from_an_old_tab_goes_to_the_new_column(service, lms, noor):
+    change(lms, canvas={})
+    launched(service, lms, user="docent", role="staff", column="new")
+    noor.hand_in(RIGHT)
+    wait_for_cell(service, lms, "noor", score=10)
+    assert state(lms)["scores"][-1]["column"] == "new"
+
+
+def test_the_gradebook_follows_the_assignment_that_a_link_leads_to(service, lms, noor, write):
+    write("assignments/twee/a.yaml", DOUBLE)
+    launched(service, lms, user="noor", assignment="twee").hand_in(RIGHT)
+    wait_for_cell(service, lms, "noor", score=10)
+    service.call("POST", "/api/assignments/week/regrade")
+    noor.hand_in("f = abs")
+    launched(service, lms, user="bo", assignment="twee").hand_in(RIGHT)
+    wait_for_cell(service, lms, "bo", score=10)
+    assert state(lms)["canvas"]["noor"]["score"] == 10
+    launched(service, lms, user="bo")
+    wait_for_cell(service, lms, "noor", score=1)
+
+
+def test_a_teacher_reads_which_assignments_there_are(service, lms):
+    assert "there are: " in launched(service, lms, user="a", role="staff", assignment="weg").page()
+    assert "there are: " not in launched(service, lms, user="noor", assignment="weg").page()
+
+
 def test_trial_uploads_are_not_a_student_s(service, lms):
     restart(service, lms, "  attempts: 1")
     change(lms, refuses={"docent": 400})
@@ -118,7 +144,9 @@ def test_a_regrade_shows_what_it_changed(service, lms, teacher, noor, write):
     service.eventually(lambda: "data-follow=" not in teacher.page("progress"))
     changes = re.search(r'(?s)id="changes".*?</table>', teacher.page())[0]
     assert re.findall("<td>(.*?)</td>", changes) == ["Noor", "1,0", "10,0"]
-    assert "met andere tests" not in teacher.page()
+    assert "met andere tests" not in teacher.page() and "geen cijfer veranderd" not in teacher.page()
+    teacher.press("regrade")
+    service.eventually(lambda: "geen cijfer veranderd" in teacher.page())
 
 
 def test_a_link_keeps_its_scale_and_counts_until_it_is_regraded(service, lms, teacher, noor):
@@ -133,6 +161,7 @@ def test_a_link_keeps_its_scale_and_counts_until_it_is_regraded(service, lms, te
     wait_for_cell(service, lms, "noor", score=0)
     assert grades() == ["0"] and "laatste poging" in noor.page() and "houdt de oude" not in teacher.page()
     assert state(lms)["scores"][-1]["scoreMaximum"] == 20
+    assert "<td>Noor</td><td>10,0</td><td>0,0</td>" in teacher.page()
 
 
 def test_the_teacher_sees_who_handed_in_nothing(service, lms, teacher, noor):
@@ -149,11 +178,11 @@ def test_the_teacher_sees_who_handed_in_nothing(service, lms, teacher, noor):
     change(lms, members=members)
     teacher = launched(service, lms, user="docent", role="staff")
     service.eventually(lambda: "niets ingeleverd" in teacher.page())
-    assert re.findall("<td>([^<]*)</td><td>Niet nagekeken", teacher.page()) == ["7", "=Bo &lt;b&gt;"]
+    assert re.findall("<td>([^<]*)</td><td class=.number.>geen", teacher.page()) == ["7", "=Bo &lt;b&gt;"]
     assert "lms:bo;'=Bo <b>;;;;niets ingeleverd" in teacher.page("grades.csv")
 
 
-def test_a_grade_sent_before_the_upgrade_is_not_taken_for_a_teacher_s(service, lms, teacher, noor):
+def go_back_to_revision_0001(service):
     service.kill()
     data = service.folder / "data"
     (data / "old").mkdir()
@@ -169,7 +198,22 @@ def test_a_grade_sent_before_the_upgrade_is_not_taken_for_a_teacher_s(service, l
         for table in ("submissions", "deliveries", "tickets"):
             columns = ", ".join(column[1] for column in database.execute(f"PRAGMA main.table_info({table})"))
             database.execute(f"INSERT INTO main.{table} SELECT {columns} FROM newer.{table}")
+
+
+def test_changing_the_settings_with_the_upgrade_leaves_nothing_at_odds(service, lms, teacher, noor):
+    noor.hand_in(RIGHT)
+    noor.hand_in("f = abs")
+    wait_for_cell(service, lms, "noor", score=10)
+    service.eventually(lambda: "cijfer is aangekomen" in teacher.page("attempts"))
+    go_back_to_revision_0001(service)
+    service.start(config=CONFIG.format(tool=service.url, lms=lms) + "  counts: last\ngrade: {scale: flemish}")
+    wait_for_cell(service, lms, "noor", score=1)
+    assert "lms:noor;Noor;1;" in teacher.page("grades.csv") and "houdt de oude" in teacher.page()
+
+
+def test_a_grade_sent_before_the_upgrade_is_not_taken_for_a_teacher_s(service, lms, teacher, noor):
+    go_back_to_revision_0001(service)
     service.start()
     assert "cijfer is aangekomen" in teacher.page("attempts")
-    noor.hand_in(RIGHT)
+    launched(service, lms, user="noor").hand_in(RIGHT)
     wait_for_cell(service, lms, "noor", attempts=2, score=10)

@@ -134,6 +134,23 @@ def test_edits_take_effect_and_a_broken_one_does_not(service, write):
     assert service.upload(RIGHT, assignment="nieuw", wait=60).json()["result"]["grade"] == 10
 
 
+def test_data_files_are_published_with_their_assignment(service, write):
+    def grade():
+        return service.upload("n = 7", wait=60).json()["result"]["grade"]
+
+    exercise = "signature: n\ndata: [data]\nreference: n = int(open('data/n.txt').read())\ntests: [{name: N}]"
+    service.start()
+    write("assignments/week/a.yaml", exercise)
+    assert "no file `data`" in service.get("/api/assignments").json()["errors"][0]
+    write("assignments/week/data/n.txt", "7")
+    assert grade() == 10
+    write("assignments/week/data/n.txt", "8")
+    assert grade() == 1
+    service.kill()
+    shutil.rmtree(service.folder / "assignments/week/data")
+    assert service.start().upload("n = 8", wait=60).json()["result"]["grade"] == 10
+
+
 def test_hanging_uploads_starve_nobody(service):
     service.start("--workers", "2")
     hanging = [service.upload("def f(x):\n    while True: pass", "bo").json()["id"] for _ in range(12)]
@@ -319,7 +336,11 @@ def test_what_cannot_be_graded_is_turned_away_and_costs_nothing(service):
     for name, content, reason in [
         ("werk.pdf", "%PDF-1.7", "is een PDF"),
         ("werk.html", "<!DOCTYPE html><p>def f(x)", "geen Python-tekst"),
-        ("excuus.txt", "Beste docent (of assistent),\nIk was ziek.", "geen Python-tekst"),
+        (
+            "excuus.txt",
+            "Beste docent (of assistent),\nIk was ziek. Groet, student(e) Kim",
+            "geen Python-tekst",
+        ),
         ("werk.py", "", "is leeg"),
         ("werk.zip", zipped({"verslag.pdf": "%PDF-1.7"}), "is een PDF"),
         ("werk.zip", zipped({"foto.png": ""}), "geen Python-bestand"),

@@ -143,8 +143,6 @@ def test_the_teacher_sees_which_grades_are_not_in_the_lms(service, lms):
     change(lms, up=True)
     service.eventually(lambda: "niet in de leeromgeving" not in teacher.page())
     assert state(lms)["canvas"]["noor"]["score"] == 10
-    launched(service, lms, user="noor", no_column=1).upload("f = abs")
-    service.eventually(lambda: "gaf er geen kolom voor" in teacher.page())
 
 
 def test_the_teacher_sees_who_is_still_being_graded(service, lms, write):
@@ -178,7 +176,7 @@ def test_a_double_click_and_a_pdf_cost_no_attempt(service, lms):
     answer = noor.upload("%PDF-1.7")
     assert answer.status_code == 422 and "is een PDF" in answer.text and "nog 2 pogingen" in noor.page()
     assert noor.upload("f = int").status_code == 303 and "nog 1 poging." in noor.page()
-    assert noor.upload("f = abs").status_code == 303 and "nog 0 pogingen" in noor.page()
+    assert noor.upload("f = abs").status_code == 303 and "geen pogingen meer" in noor.page()
 
 
 def test_a_shared_browser_keeps_nothing_of_the_last_person(service, lms, browser):

@@ -91,6 +91,16 @@ def test_both_lists_update_by_themselves(service, lms, visit, write):
     expect(teacher.get_by_text("1 nagekeken, gemiddeld 1,0")).to_be_visible()
 
 
+def test_a_failed_delivery_clears_by_itself(service, lms, visit):
+    noor, page = launched(service, lms, user="noor"), visit(user="docent", role="staff")
+    change(lms, up=False)
+    noor.hand_in(RIGHT)
+    page.get_by_role("link", name="Alle pogingen").click()
+    expect(page.get_by_text("probeert het vanzelf opnieuw")).to_be_visible()
+    change(lms, up=True)
+    expect(page.get_by_text("cijfer is aangekomen")).to_be_visible()
+
+
 def test_a_file_that_is_too_large_is_not_sent(visit, write):
     page = visit(user="noor")
     chooser = page.get_by_label("Je Python-bestanden")

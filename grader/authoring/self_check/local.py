@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from grader.authoring.self_check.plain import from_plain
 from grader.runner import wire
+from grader.runner.preloading import preload
 from grader.runner.runner import Runner
 from grader.sandbox.backend import Budget, Contents, Ended, Reason, Reply, RunLimits
 from grader.sandbox.folder import Folder
@@ -101,6 +102,7 @@ class _Process:
 def host_the_runner(root: str, packages: list[str]) -> NoReturn:
     requests, replies = os.dup(0), os.dup(1)
     runner = Runner(packages)
+    preload()
     flags = os.O_RDWR | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
     for standard in range(3):
         os.dup2(os.open(os.path.join(root, f"stream-{standard}"), flags), standard)

@@ -12,14 +12,15 @@ from typing import NamedTuple
 from grader.authoring.self_check.local import HOST_FLAG, LocalBackend, host_the_runner
 from grader.authoring.self_check.plain import from_plain
 from grader.authoring.self_check.work import read_work
-from grader.outcome import screen
-from grader.outcome.compare import Aspect, Rules, difference
+from grader.outcome import plots, screen
+from grader.outcome.compare import Aspect, difference
 from grader.outcome.model import Call, Outcome, Raised, Span
+from grader.outcome.rules import Rules
 from grader.outcome.values import show
 from grader.sandbox.backend import RunLimits
 from grader.sandbox.job import Job, Setting, Stopped, Unloadable
 from grader.sandbox.solution import Solution
-from grader.submission.choice import Wanted, candidates
+from grader.submission.choice import Wanted, candidates, without
 
 
 class Step(NamedTuple):
@@ -64,13 +65,16 @@ class _SelfCheck:
         self._handout = handout
         self._words = handout.words
         self._chosen = chosen
-        self._work = read_work((chosen or script).parent, script, chosen)
+        self._folder = script.parent
+        data = [file.name for exercise in handout.exercises for file in exercise.setting.data]
+        self._work = without(read_work((chosen or script).parent, script, chosen), data)
         self._backend = LocalBackend(str(script), root)
         self._solutions: dict[str, Solution] = {}
         self._noted: set[str] = set()
 
     def check(self, exercise: Exercise) -> bool:
         print(exercise.title)
+        exercise = exercise._replace(setting=exercise.setting._replace(data_folder=str(self._folder)))
         solution = self._solution(exercise)
         if isinstance(solution, str):
             _say(f"x  {solution}", 2)
@@ -105,6 +109,12 @@ class _SelfCheck:
         for package in exercise.setting.packages:
             if not find_spec(package):
                 return self._words["no_package"].format(package)
+        for file in (
+            *exercise.setting.data,
+            *(file for steps in exercise.examples for file in steps[-1].call.data),
+        ):
+            if not (self._folder / file.source).is_file():
+                return self._words["no_file"].format(file.source)
         if main.name != exercise.file and not self._chosen:
             _say(f"({main.name})", 2)
         return self._solutions.setdefault(
@@ -122,6 +132,8 @@ class _SelfCheck:
             self._note(solution, skipped.statement, words["too_slow"])
         for error in (*loaded.errors, *loaded.broken.values()):
             self._note(solution, error.spans[-1] if error.spans else Span("", 0), self._error(error))
+        if variables := [name for name in setting.variables if name in loaded.missing]:
+            return [words["no_value"].format(name) for name in variables]
         if loaded.lacks_all(setting.names):
             return [words["missing"].format(name) for name in setting.names] or [words["unloadable"]]
         if not (exercise.forbid or exercise.require):
@@ -150,9 +162,11 @@ class _SelfCheck:
                 return False
             if aspect := difference(expected, actual, rules):
                 break
-        unsure = exercise.has_several_answers and aspect in ("value", "printed")
+        unsure = exercise.has_several_answers and aspect in ("value", "printed", "figure")
         _say(f"{'?' if unsure else 'x' if aspect else 'ok':2} {label}", 2)
-        if aspect:
+        if aspect == "figure" and (found := plots.mismatch(expected.plots, actual.plots, rules)):
+            _say(words[f"figure_{found.part}"], 5)
+        elif aspect:
             _say(f"{words['expected']:12}{self._text(expected, aspect)}", 5)
             _say(f"{words['actual']:12}{self._text(actual, aspect)}", 5)
         if unsure:

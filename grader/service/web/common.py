@@ -62,14 +62,18 @@ def stop(status: int, why: str = "", message: str | None = None) -> NoReturn:
     abort(refuse(status, why, message=message))
 
 
-def assignment_named(name: str) -> Assignment:
+def assignment_named(name: str, for_a_teacher: bool = False) -> Assignment:
     """Only a page makes do with the previous version while an edit builds."""
     catalogue = service().catalogue
     offered = catalogue.offered() if request.method == "GET" and request.blueprint != "api" else {}
     if name not in offered:
         offered = catalogue.up_to_date(name)
     if name not in offered:
-        stop(404, "not_found", f"there is no assignment {name!r}; there are: {', '.join(offered)}")
+        stop(
+            404,
+            "" if for_a_teacher else "not_found",
+            f"there is no assignment {name!r}; there are: {', '.join(offered)}",
+        )
     return offered[name]
 
 

@@ -16,7 +16,7 @@ from pylti1p3.session import SessionService
 
 from grader.errors import InputError
 from grader.service import registration
-from grader.service.deliveries import GradebookCell
+from grader.service.deliveries import LinkColumn
 from grader.service.members import TEACHER_ROLES, TEST_ROLE, Member, plain_name
 from grader.service.platforms import SCORE_SCOPE, Http
 from grader.service.web import session
@@ -27,6 +27,7 @@ routes = Blueprint("lti", __name__, url_prefix="/lti")
 _LOGIN_SECONDS = 600
 _LOGIN_FIELDS = ("iss", "login_hint", "target_link_uri", "client_id", "lti_message_hint", "lti_deployment_id")
 _CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
+_GRADES_CLAIM = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 _MEMBERS_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 _log = logging.getLogger("grader")
 
@@ -99,7 +100,7 @@ def launch() -> Response:
         visitor = _session(service().platforms.name_of(message.get_iss(), message.get_client_id()), claims)
     except (LtiException, ToolConfException, LookupError, TypeError, AttributeError) as error:
         _refuse(error)
-    _learn_from(visitor, (claims.get(_MEMBERS_CLAIM) or {}).get("context_memberships_url"))
+    _learn_from(visitor, claims)
     response = session.begin(visitor)
     set_cookie(response, f"lti1p3-{state}", "", 0)
     return response
@@ -143,8 +144,6 @@ def _session(platform: str, claims: dict[str, Any]) -> session.Session:
     deployment, user, roles = claims[f"{_CLAIM}deployment_id"], claims["sub"], set(claims[f"{_CLAIM}roles"])
     course, link = ((claims.get(_CLAIM + name) or {}).get("id") for name in ("context", "resource_link"))
     target = parse_qs(urlsplit(claims.get(f"{_CLAIM}target_link_uri") or "").query)
-    grades = claims.get("https://purl.imsglobal.org/spec/lti-ags/claim/endpoint") or {}
-    takes_scores = grades.get("lineitem") and SCORE_SCOPE in grades.get("scope", ())
     return session.Session(
         platform=platform,
         user=f"{platform}:{user}",
@@ -155,21 +154,24 @@ def _session(platform: str, claims: dict[str, Any]) -> session.Session:
         link=sha256(repr((platform, deployment, course, link)).encode()).hexdigest(),
         assignment=(claims.get(f"{_CLAIM}custom") or {}).get("assignment")
         or target.get("assignment", [""])[0],
-        cell=GradebookCell(platform, grades["lineitem"], user) if takes_scores else None,
         deployment=deployment,
         deep_linking=deep_linking if claims[f"{_CLAIM}message_type"] == "LtiDeepLinkingRequest" else None,
     )
 
 
-def _learn_from(visitor: session.Session, members_url: str | None) -> None:
+def _learn_from(visitor: session.Session, claims: dict[str, Any]) -> None:
     """A launch is the only moment at which the LMS tells where its column and its members are."""
     if visitor.is_teacher:
         service().members.add(visitor.course, Member(visitor.user, visitor.name, is_teacher=True))
     if visitor.deep_linking:
         return
-    if visitor.cell:
-        service().store.outbox.give_column(visitor.link, visitor.platform, visitor.cell.line_item)
-    if visitor.is_teacher and members_url:
+    grades = claims.get(_GRADES_CLAIM) or {}
+    if grades.get("lineitem") and SCORE_SCOPE in grades.get("scope", ()):
+        column = LinkColumn(visitor.link, visitor.assignment_name, visitor.platform, grades["lineitem"])
+        service().store.outbox.give_column(column)
+    if visitor.is_teacher and (
+        members_url := (claims.get(_MEMBERS_CLAIM) or {}).get("context_memberships_url")
+    ):
         service().members.fetch(visitor.course, visitor.platform, members_url)
 
 

@@ -7,7 +7,8 @@ from flask import Blueprint, Response, g, send_file
 from sqlalchemy import Row
 
 from grader.authoring.statement import statement_context
-from grader.service.store import Upload, counting, result_of, trial_link
+from grader.service.links import trial_link
+from grader.service.store import Upload, counting, result_of
 from grader.service.web import choosing, session, teacher
 from grader.service.web.common import page, part, see_other, service, stop, writer
 from grader.service.web.uploads import uploaded_work
@@ -45,14 +46,7 @@ def submit(launch: str) -> Response:
     name = session.assignment_of(visitor).name
     filename, content = uploaded_work()
     upload = Upload(
-        name,
-        visitor.link,
-        visitor.user,
-        visitor.name,
-        filename,
-        content,
-        destination=visitor.cell,
-        is_trial=visitor.is_trying_out,
+        name, visitor.link, visitor.user, visitor.name, filename, content, is_trial=visitor.is_trying_out
     )
     return see_other(f"/s/{launch}/submissions/{service().accept(upload)}")
 

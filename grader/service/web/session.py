@@ -8,7 +8,6 @@ import msgspec
 from flask import Response, g, request
 from msgspec import Struct
 
-from grader.service.deliveries import GradebookCell
 from grader.service.web.common import assignment_named, see_other, service, set_cookie, stop
 from grader.suite.assignment import Assignment
 
@@ -25,10 +24,15 @@ class Session(Struct, kw_only=True):
     course: str = ""
     link: str  # one placement of an assignment in one course
     assignment: str
-    cell: GradebookCell | None
     deployment: str
     deep_linking: dict[str, Any] | None
     csrf: str = msgspec.field(default_factory=secrets.token_urlsafe)
+
+    @property
+    def assignment_name(self) -> str:
+        """A link that names none leads to the only one."""
+        names = [self.assignment] if self.assignment else list(service().catalogue.offered())
+        return names[0] if len(names) == 1 else ""
 
     @property
     def is_trying_out(self) -> bool:
@@ -71,8 +75,6 @@ def resume(launch: str) -> Session:
 
 
 def assignment_of(session: Session) -> Assignment:
-    """A link that names none leads to the only one."""
     if session.deep_linking:
         stop(403, "launch")
-    names = [session.assignment] if session.assignment else list(service().catalogue.offered())
-    return assignment_named(names[0] if len(names) == 1 else "")
+    return assignment_named(session.assignment_name, for_a_teacher=session.is_teacher)

@@ -1,4 +1,4 @@
-"""Adds the state of each delivery, a link's rules, regrades, course members and connected LMSs."""
+"""Adds the state of each delivery, a link's rules and column, regrades, course members and connected LMSs."""
 
 import json
 
@@ -27,6 +27,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "regrades", Column("submission", Text, primary_key=True), Column("before", Double, nullable=False)
+    )
+    op.create_table(
+        "columns",
+        Column("link", Text, primary_key=True),
+        *(Column(name, Text, nullable=False) for name in ("assignment", "platform", "line_item")),
     )
     op.create_table(
         "members",

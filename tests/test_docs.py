@@ -62,6 +62,13 @@ def test_the_tutorial(tmp_path, write):
     assert "Mediaan · 0 van 4 punten" in run.stdout
 
 
+def test_the_notebook_page_shows_a_real_report(grader_for, write):
+    write("week0/weer.csv", (ROOT / "examples/cursus/weer.csv").read_bytes())
+    grader = grader_for(*blocks("docs/data-science.md", "yaml"))
+    report = grader.render(grader.source(*blocks("docs/data-science.md", "python")))
+    assert blocks("docs/data-science.md", "text")[0] in report
+
+
 def test_the_readme_shows_a_real_report(bundled):
     report = bundled.render(bundled.grade(ROOT / "examples/student.py"))
     (shown,) = blocks("README.md", "text")

@@ -1,10 +1,14 @@
 # A program with arguments and files. Only the numbers in its output count.
-title: Cijferlijst
+title: {nl: Cijferlijst, en: List of grades}
 file: cijfers.py
-description: |
-  Je programma krijgt de naam van een bestand als argument (`sys.argv[1]`). Daarin staat op elke regel
-  een cijfer. Print het gemiddelde, op minstens twee decimalen nauwkeurig. Schrijf het aantal
-  voldoendes (5,5 of hoger) naar `voldoendes.txt`.
+description:
+  nl: |
+    Je programma krijgt de naam van een bestand als argument (`sys.argv[1]`). Daarin staat op elke regel een
+    cijfer. Print het gemiddelde, op minstens twee decimalen nauwkeurig. Schrijf het aantal voldoendes (5,5
+    of hoger) naar `voldoendes.txt`.
+  en: |
+    Your program gets the name of a file as its argument (`sys.argv[1]`), with a grade on each line. Print
+    the mean, to at least two decimals. Write the number of passes (5.5 or more) to `voldoendes.txt`.
 reference: |
   import sys
 
@@ -26,7 +30,7 @@ examples:
     writes:
       voldoendes.txt: 2
 tests:
-  - name: Allerlei klassen
+  - name: {nl: Allerlei klassen, en: All kinds of classes}
     given:
       naam: sampled_from(["a.txt", "klas 2b.txt"])
       cijfers: lists(numbers(1, 10), min_size=1)

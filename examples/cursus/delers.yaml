@@ -1,8 +1,9 @@
 # A result in any order, and an exception.
-title: Delers
+title: {nl: Delers, en: Divisors}
 signature: delers(n)
-description: |
-  Geef een lijst met alle delers van `n`. Is `n` kleiner dan 1, geef dan een `ValueError`.
+description:
+  nl: Geef een lijst met alle delers van `n`. Is `n` kleiner dan 1, geef dan een `ValueError`.
+  en: Return a list of all divisors of `n`. If `n` is less than 1, raise a `ValueError`.
 reference: |
   def delers(n):
       if n < 1:
@@ -15,13 +16,13 @@ examples:
   - call: delers(0)
     raises: ValueError
 tests:
-  - name: Positieve getallen
+  - name: {nl: Positieve getallen, en: Positive numbers}
     points: 2
     cases:
       - call: delers(1024)
     given:
       n: integers(1, 400)
-  - name: Ongeldige getallen
+  - name: {nl: Ongeldige getallen, en: Invalid numbers}
     given:
       n: integers(-20, 0)
 accepted:

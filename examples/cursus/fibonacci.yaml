@@ -1,7 +1,11 @@
 # A generator.
-title: Fibonacci tot een grens
+title: {nl: Fibonacci tot een grens, en: Fibonacci up to a bound}
 signature: fibonacci(grens)
-description: Schrijf een generator die de Fibonacci-getallen 0, 1, 1, 2, ... oplevert die kleiner zijn dan `grens`.
+description:
+  nl: |
+    Schrijf een generator die de Fibonacci-getallen 0, 1, 1, 2, ... oplevert die kleiner zijn dan `grens`.
+  en: |
+    Write a generator that yields the Fibonacci numbers 0, 1, 1, 2, ... that are less than `grens`.
 reference: |
   def fibonacci(grens):
       a, b = 0, 1

@@ -1,7 +1,9 @@
 # A function as an argument.
-title: Zelf filteren
+title: {nl: Zelf filteren, en: Your own filter}
 signature: houd_over(voorwaarde, getallen)
-description: Geef een nieuwe lijst met de getallen waarvoor de functie `voorwaarde` waar is.
+description:
+  nl: Geef een nieuwe lijst met de getallen waarvoor de functie `voorwaarde` waar is.
+  en: Return a new list of the numbers for which the function `voorwaarde` is true.
 reference: |
   def houd_over(voorwaarde, getallen):
       return [getal for getal in getallen if voorwaarde(getal)]

@@ -1,9 +1,13 @@
 # A pandas frame as argument, and a Series as result.
-title: Omzet per winkel
+title: {nl: Omzet per winkel, en: Turnover by shop}
 signature: omzet(verkopen)
-description: |
-  `verkopen` is een DataFrame met de kolommen `winkel` en `bedrag`. Geef een Series met het totale
-  bedrag per winkel, op alfabetische volgorde.
+description:
+  nl: |
+    `verkopen` is een DataFrame met de kolommen `winkel` en `bedrag`. Geef een Series met het totale bedrag
+    per winkel, op alfabetische volgorde.
+  en: |
+    `verkopen` is a DataFrame with the columns `winkel` and `bedrag`. Return a Series with the total amount
+    for each shop, in alphabetical order.
 packages: [pandas]
 prelude: import pandas as pd
 reference: |

@@ -1,9 +1,13 @@
 # A class. Each expression of a script is checked; `returns` and `raises` are about the last.
-title: Bankrekening
+title: {nl: Bankrekening, en: Bank account}
 signature: class Rekening(saldo)
-description: |
-  Een `Rekening` heeft een attribuut `saldo` en de methoden `stort(bedrag)` en `neem_op(bedrag)`. Wie
-  meer opneemt dan erop staat, krijgt een `ValueError`, en het saldo blijft dan gelijk.
+description:
+  nl: |
+    Een `Rekening` heeft een attribuut `saldo` en de methoden `stort(bedrag)` en `neem_op(bedrag)`. Wie meer
+    opneemt dan erop staat, krijgt een `ValueError`, en het saldo blijft dan gelijk.
+  en: |
+    A `Rekening` has an attribute `saldo` and the methods `stort(bedrag)` and `neem_op(bedrag)`. Withdrawing
+    more than the balance raises a `ValueError`, and leaves the balance as it was.
 reference: |
   class Rekening:
       def __init__(self, saldo):
@@ -24,7 +28,7 @@ examples:
       r.saldo
     returns: 15
 tests:
-  - name: Storten en opnemen
+  - name: {nl: Storten en opnemen, en: Depositing and withdrawing}
     given:
       begin: integers(0, 100)
       erbij: integers(0, 100)
@@ -34,8 +38,10 @@ tests:
       r.stort(erbij)
       r.neem_op(eraf)
       r.saldo
-  - name: Twee rekeningen
-    hint: Elke rekening heeft haar eigen saldo.
+  - name: {nl: Twee rekeningen, en: Two accounts}
+    hint:
+      nl: Elke rekening heeft haar eigen saldo.
+      en: Each account has its own balance.
     cases:
       - call: |
           a, b = Rekening(1), Rekening(2)

@@ -1,9 +1,13 @@
 # NumPy arrays as argument and result, and a prelude.
-title: Standaardiseren
+title: {nl: Standaardiseren, en: Standardising}
 signature: standaardiseer(metingen)
-description: |
-  Trek van een array het gemiddelde af, en deel door de standaardafwijking (`np.std`). De metingen zijn
-  nooit allemaal gelijk.
+description:
+  nl: |
+    Trek van een array het gemiddelde af, en deel door de standaardafwijking (`np.std`). De metingen zijn
+    nooit allemaal gelijk.
+  en: |
+    Subtract an array's mean from it, and divide by its standard deviation (`np.std`). The measurements are
+    never all equal.
 packages: [numpy]
 prelude: import numpy as np
 reference: |

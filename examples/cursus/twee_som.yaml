@@ -1,9 +1,13 @@
 # Several answers are right, so a `check` function decides.
-title: Twee getallen met een som
+title: {nl: Twee getallen met een som, en: Two numbers with a sum}
 signature: twee_som(getallen, som)
-description: |
-  Geef een paar `(i, j)` van verschillende indexen waarvoor `getallen[i] + getallen[j]` gelijk is aan
-  `som`. Bestaat zo'n paar niet, geef dan `None`.
+description:
+  nl: |
+    Geef een paar `(i, j)` van verschillende indexen waarvoor `getallen[i] + getallen[j]` gelijk is aan
+    `som`. Bestaat zo'n paar niet, geef dan `None`.
+  en: |
+    Return a pair `(i, j)` of different indexes for which `getallen[i] + getallen[j]` equals `som`. If there
+    is no such pair, return `None`.
 reference: |
   def twee_som(getallen, som):
       for j in range(len(getallen)):

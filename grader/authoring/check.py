@@ -1,13 +1,17 @@
 """Tests the tests: is the reference sound, do right solutions pass, and which slips get through?"""
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
+from random import Random
 
 from msgspec import Struct, structs
 
 from grader.api import Grader
-from grader.authoring import mutants, texts
+from grader.authoring import chance, mutants, texts
+from grader.authoring.budget import Budget
 from grader.errors import AuthoringError, Problem
 from grader.exercise.load import load_exercise
 from grader.exercise.model import Exercise, Test
@@ -28,6 +32,9 @@ _SEARCH_INPUTS = 1000
 _MAX_MUTANTS = 400
 _FIRST_CHECKS = 8
 _LEAST_MUTANT_SECONDS = 0.2
+_SEARCH_SECONDS = 2
+_SEEDS, _SHARE_FOR_SEEDS = 200, 0.25
+_TOO_OFTEN = 0.05  # for chance to fail a right answer
 
 
 class Report(Struct):
@@ -58,6 +65,7 @@ class _Review:
         self._oracle = Oracle(grader.sandbox, grader.config.limits)
         self._report = Report(suite.id)
         self._hurried = suite
+        self._budget = Budget(suite.id)
 
     def run(self) -> Report:
         exercise, report = self._exercise, self._report
@@ -70,41 +78,70 @@ class _Review:
                 *texts.problems(self._grader.assignment, exercise, self._suite, self._grader.config.language),
             ]
             report.faults += self._untested_defaults()
-            report.warnings += [*self._unannounced(), *self._ties()]
+            report.warnings += [*self._unannounced(), *texts.lookalikes(exercise, self._suite)]
+            report.warnings += [*texts.untranslated(exercise), *self._ties()]
             report.summary += f", {len(exercise.accepted)} accepted, {len(exercise.mistakes)} known mistakes"
             self._mutate(self._unreached_lines())
+        for kind, (count, total) in self._budget.left_out.items():
+            if kind != "seeds":
+                message = (
+                    f"{count} of {total} {kind} were not tried, for lack of time; use fewer or smaller inputs"
+                )
+                report.warnings.append(self._reference.problem(message))
         return report
 
     def _unsteady_reference(self) -> Iterator[Problem]:
-        suite = structs.replace(self._suite, setting=self._suite.setting._replace(seed=1))
-        solution = self._solution(self._reference.text)
-        hurried = []
-        for group in suite.groups:
-            checks = [suite.checks[index] for index in reversed(group.indexes)]
-            job = Job([check.call for check in checks], self._grader.config.limits.author_seconds)
-            done = solution.run(suite.setting, job)
-            outcomes = done.outcomes.each()
-            # Many mutants hang, so they get less time than a student.
-            patience = max(_LEAST_MUTANT_SECONDS, 5 * done.seconds)
-            hurried.append(structs.replace(group, seconds=patience))
-            self._hurried = structs.replace(self._suite, groups=hurried)
-            for index in list(self._oracle.wrong(suite, checks, outcomes, group.rules))[-1:]:
-                yield self._reference.problem(
-                    f"the reference does not always give the same outcome for {_input(checks[index])}; "
-                    "remove what it keeps between calls, or judge a random result with `check`"
-                )
+        started = time.monotonic()
+        other = self._rerun(seed=1)
+        self._budget.run_seconds = time.monotonic() - started
+        # Many mutants hang, so they get less time than a student.
+        groups = [
+            structs.replace(group, seconds=max(_LEAST_MUTANT_SECONDS, 5 * seconds))
+            for group, seconds in zip(self._suite.groups, other.seconds, strict=True)
+        ]
+        self._hurried = structs.replace(self._suite, groups=groups)
+        allows_chance = self._suite.checker or not all(group.rules.exact_integers for group in groups)
+        if allows_chance and not other.is_identical and not self._rerun(seed=0).wrong:
+            yield from self._odds(other)
+        elif other.wrong:
+            yield self._reference.problem(
+                f"the reference does not always give the same outcome for {_input(other.wrong[-1])}; remove "
+                "what it keeps between calls, or meet chance with `random`, `tolerance` or `check`"
+            )
+
+    def _odds(self, first: chance.Rerun) -> Iterator[Problem]:
+        seeds = chain([1], self._budget.steps("seeds", range(2, _SEEDS + 1), _SHARE_FOR_SEEDS))
+        runs, failures, difference = chance.odds(
+            lambda seed: first if seed == 1 else self._rerun(seed), seeds
+        )
+        message = f"chance fails a right answer in {failures} of {runs} runs ({failures / runs:.0%})"
+        if not self._suite.checker:
+            message += f"; the largest difference was {difference:.2g}"
+        if not failures:
+            self._report.notes.append(self._reference.problem(message))
+            return
+        fix = "loosen `check`" if self._suite.checker else f"try `tolerance: {1.5 * difference:.2g}`"
+        problem = self._reference.problem(f"{message}; {fix}, or draw more often")
+        if failures > _TOO_OFTEN * runs:
+            yield problem
+        else:
+            self._report.warnings.append(problem)
+
+    def _rerun(self, seed: int) -> chance.Rerun:
+        seconds = self._grader.config.limits.author_seconds
+        return chance.rerun(self._suite, self._solution(self._reference.text), self._oracle, seed, seconds)
 
     def _failing_solutions(self) -> Iterator[Problem]:
         solutions = [
             ("the reference", self._reference),
             *(("this accepted solution", c) for c in self._exercise.accepted),
         ]
-        for role, code in solutions:
+        for role, code in self._budget.steps("right solutions", solutions):
             if (result := self._grade(code)).status != "passed":
                 yield code.problem(f"{role} does not pass: {_why(result)}; correct it or the rules")
 
     def _unclear_mistakes(self) -> Iterator[Problem]:
-        for id, mistake in self._exercise.mistakes.items():
+        for id, mistake in self._budget.steps("known mistakes", list(self._exercise.mistakes.items())):
             result = self._grade(mistake.code)
             if result.status == "passed":
                 found = self._search.find(self._solution(mistake.code.text))
@@ -152,7 +189,7 @@ class _Review:
 
     def _ties(self) -> Iterator[Problem]:
         told: set[int] = set()
-        for variant in mutants.tie_breaks(self._reference.text):
+        for variant in self._budget.steps("ties", list(mutants.tie_breaks(self._reference.text)), 0.2):
             run = None if variant.line in told else self._run(variant.code)
             others = [i for i in run.failures if not run.outcomes[i].raised] if run else []
             if others:
@@ -166,7 +203,7 @@ class _Review:
 
     def _unreached_lines(self) -> set[int]:
         unreached: set[int] = set()
-        for trap in mutants.traps(self._reference.text):
+        for trap in self._budget.steps("lines", list(mutants.traps(self._reference.text)), 0.5):
             if self._survives(trap.code):
                 if trap.line - 1 not in unreached:  # one fault for a block
                     solution = self._solution(trap.code)
@@ -187,15 +224,23 @@ class _Review:
     def _mutate(self, unreached: set[int]) -> None:
         slips = [mutant for mutant in mutants.slips(self._reference.text) if mutant.line not in unreached]
         slips = slips[:: len(slips) // _MAX_MUTANTS + 1]
-        survivors = [mutant for mutant in slips if self._survives(mutant.code)]
-        for mutant in survivors:
-            if found := self._search.find(self._solution(mutant.code)):
+        # If time runs out, those that were tried are spread over the whole reference.
+        Random(0).shuffle(slips)
+        tried = caught = 0
+        faults, notes = [], []
+        for mutant in self._budget.steps("mutants", slips):
+            tried += 1
+            if not self._survives(mutant.code):
+                caught += 1
+            elif found := self._search.find(self._solution(mutant.code)):
                 message = f"the slip {mutant.change} passes every test; add {_input(found.check)} to `cases`"
-                self._report.faults.append(self._reference.problem(message, mutant.line))
+                faults.append(self._reference.problem(message, mutant.line))
             else:
                 message = f"no input was found on which {mutant.change} matters"
-                self._report.notes.append(self._reference.problem(message, mutant.line))
-        self._report.summary += f", {len(slips) - len(survivors)} of {len(slips)} mutants caught"
+                notes.append(self._reference.problem(message, mutant.line))
+        self._report.faults += sorted(faults)
+        self._report.notes += sorted(notes)
+        self._report.summary += f", {caught} of {tried} mutants caught"
 
     @cached_property
     def _search(self) -> Search:
@@ -223,9 +268,11 @@ class _Review:
 
     def _new_search(self, exercise: Exercise, suite: Suite) -> Search:
         config = self._grader.config
-        return Search(
-            exercise, suite, self._grader.sandbox, config.limits, _SEARCH_INPUTS, f"check {config.seed}"
-        )
+        inputs_a_second = len(self._suite.checks) / max(self._budget.run_seconds, 1e-3)
+        if exercise.kind == "variables":  # Each input is a run of its own, for all the variables.
+            inputs_a_second /= len(self._suite.setting.variables)
+        count = max(min(int(_SEARCH_SECONDS * inputs_a_second), _SEARCH_INPUTS), 1)
+        return Search(exercise, suite, self._grader.sandbox, config.limits, count, f"check {config.seed}")
 
     def _survives(self, code: str) -> bool:
         if self._fails_at_once(code):
@@ -271,5 +318,7 @@ def _why(result: ExerciseResult) -> str:
     for problem in result.problems:
         return f"{problem.kind} {problem.error.message if problem.error else problem.subject}".strip()
     example = result.counterexample or result.revealed[0]
+    if example.figures:
+        return f"its plot differs ({example.figures.part})"
     given = f"`{example.call[:200]}`" if example.call else f"stdin {example.stdin[:200]!r}"
     return f"{given} gives {example.actual!s:.200} instead of {example.expected:.200}".replace("\n", "\\n")

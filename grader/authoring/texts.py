@@ -7,11 +7,16 @@ from typing import get_args
 
 from grader.config import Language
 from grader.errors import Problem
-from grader.exercise.model import Exercise, in_language
+from grader.exercise.model import Exercise, Text, in_language
+from grader.outcome import screen
+from grader.outcome.compare import numbers_in
+from grader.outcome.words import keys, words_in
 from grader.report.pages import Writer
 from grader.report.text import broken_formulas
+from grader.snippet import Snippet
 from grader.suite.assignment import Assignment
-from grader.suite.model import Suite
+from grader.suite.calls import describe
+from grader.suite.model import Check, Suite
 
 
 def problems(
@@ -22,11 +27,50 @@ def problems(
         yield from _fragment(assignment, name, suite, language)
 
 
-def _formulas(exercise: Exercise) -> Iterator[Problem]:
-    texts = [(text, exercise.reference) for text in (exercise.title, exercise.description)]
+def untranslated(exercise: Exercise) -> Iterator[Problem]:
+    """Once an exercise has one text for each language, every text needs that."""
+    texts = [(text, nearby) for text, nearby in _texts(exercise) if text]
+    if any(isinstance(text, dict) for text, _ in texts):
+        for text, nearby in texts:
+            lacking = [each for each in get_args(Language) if isinstance(text, str) or not text.get(each)]
+            if lacking:
+                start = " ".join(in_language(text, "nl").split())[:40]
+                what = "is in one language" if isinstance(text, str) else f"has no `{lacking[0]}`"
+                yield nearby.problem(f"the text {start!r} {what}; write it like `{{nl: ..., en: ...}}`")
+
+
+def lookalikes(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+    """Two answers of the reference that differ, but not in what `output` compares."""
+    output = suite.rules.output
+    seen: dict[object, Check] = {}
+    for check in suite.checks if output != "exact" else ():
+        if check.under(suite.rules).printed and not check.matches:
+            text = screen.required(check.expected)
+            compared = tuple(numbers_in(text)) if output == "numbers" else keys(words_in(text))
+            key = (compared, bool(text.strip()), check.expected.value, bool(check.expected.exit_status))
+            other = seen.setdefault(key, check)
+            if (other_text := screen.required(other.expected)).split() != text.split():
+                yield exercise.reference.problem(
+                    f"`output: {output}` cannot tell {other_text[:80]!r} on {describe(other.call)} from "
+                    f"{text[:80]!r} on {describe(check.call)}; "
+                    f"use `output: {'words' if output == 'numbers' else 'exact'}` if the difference matters"
+                )
+                return
+
+
+def _texts(exercise: Exercise) -> list[tuple[Text | None, Snippet]]:
+    """Each with the nearest place that has a line number."""
+    texts: list[tuple[Text | None, Snippet]] = [
+        (text, exercise.reference) for text in (exercise.title, exercise.description)
+    ]
     texts += [(mistake.hint, mistake.code) for mistake in exercise.mistakes.values()]
-    near_tests = [(text, exercise.anchor(test)) for test in exercise.tests for text in (test.name, test.hint)]
-    for (text, nearby), language in product([*texts, *near_tests], get_args(Language)):
+    return texts + [
+        (text, exercise.anchor(test)) for test in exercise.tests for text in (test.name, test.hint)
+    ]
+
+
+def _formulas(exercise: Exercise) -> Iterator[Problem]:
+    for (text, nearby), language in product(_texts(exercise), get_args(Language)):
         for latex in broken_formulas(in_language(text, language)):
             yield nearby.problem(
                 f"`${latex[:100]}$` is not valid LaTeX; correct it, or write `\\$` for a dollar"

@@ -15,6 +15,21 @@ reference: |
 tests:
   - cases: [{call: f(5)}%s]
 """
+PARITY = """
+output: %s
+reference: print("odd" if int(input()) %% 2 else "even")
+tests:
+  - given: {stdin: "integers(0, 9)"}
+"""
+SIMULATION = """
+signature: f()
+tolerance: %s
+reference: |
+  import random
+  def f(): return sum(random.random() for _ in range(100)) / 100
+tests:
+  - cases: [{call: f()}]
+"""
 
 
 def with_body(body, given="integers(0, 9)"):
@@ -54,13 +69,28 @@ def test_every_shipped_exercise_passes(folder):
         (with_body("return f'{x / 8:.2f}'"), "warnings", "a tie"),
         (with_body("return x if x > 3 else 3"), "notes", "-> `return x if x >= 3 else 3`"),
         (DOUBLE.replace("f(x)", "f(x=1)"), "faults", "relies on the default of `x`"),
+        (PARITY % "numbers", "warnings", "cannot tell 'even"),
+        (DOUBLE + "title: {nl: Dubbel, en: Double}", "warnings", "'Geheim' is in one language"),
+        (DOUBLE.replace("Geheim", "{nl: Geheim}"), "warnings", "'Geheim' has no `en`"),
+        (SIMULATION % 0.3, "notes", "chance fails a right answer in 0 of"),
+        (SIMULATION % 0.01, "faults", "try `tolerance: 0.1"),
     ],
-    ids=range(15),
+    ids=range(20),
 )
 def test_it_finds(grader_for, yaml, kind, said):
     (report,) = review(grader_for(yaml))
     assert any(said in problem.message for problem in getattr(report, kind)), str(report)
     assert bool(report.faults) == (kind == "faults")
+
+
+def test_words_tell_apart_what_numbers_cannot(grader_for):
+    assert next(review(grader_for(PARITY % "words"))).warnings == []
+
+
+def test_it_says_what_it_had_no_time_for(grader_for, monkeypatch):
+    monkeypatch.setattr("grader.authoring.budget._SECONDS", 0)
+    (report,) = review(grader_for(DOUBLE))
+    assert "mutants were not tried, for lack of time" in str(report) and not report.faults
 
 
 def test_a_fault_is_exit_2(write):

@@ -91,7 +91,7 @@ def course():
             "passed",
             "",
         ),
-        ("omzet", "def omzet(v): return v.groupby('winkel')['bedrag'].max()", "failed", "Series("),
+        ("omzet", "def omzet(v): return v.groupby('winkel')['bedrag'].max()", "failed", "gemarkeerd"),
     ],
     ids=lambda value: value[:12],
 )

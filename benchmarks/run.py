@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
+import courses
 import rush
 from classes import LAYOUTS, make_class, write_folder, write_zip
 from timing import GRADER, ROOT, Command, Time, once, peer, row, side_by_side
@@ -145,7 +146,15 @@ def untuned(folder):
         print(f"\n`Grader.grade`, warm, a wrong file: {each:.0f} ms, scores {scores}\n")
 
 
-PARTS = {"file": one_file, "class": a_class, "scale": scale, "untuned": untuned, "service": rush.measure}
+PARTS = {
+    "file": one_file,
+    "class": a_class,
+    "scale": scale,
+    "untuned": untuned,
+    "service": rush.measure,
+    "notebooks": courses.notebooks,
+    "programs": courses.programs,
+}
 
 if __name__ == "__main__":
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}", flush=True)

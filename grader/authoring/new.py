@@ -61,9 +61,7 @@ def from_template(path: Path) -> Path:
 def from_solution(solution: Path, folder: Path, progress: Callable[[str], object]) -> list[Path]:
     source, tree = read_python(solution)
     body = tree.body
-    functions = [s for s in body if isinstance(s, ast.FunctionDef) and s.name != "main" and s.name[0] != "_"]
-    if not functions:
-        raise InputError(f"{solution} defines no functions")
+    functions = functions_in(tree)
     texts = {}
     with Sandbox(confined=False) as sandbox:  # the teacher's own code
         for function in functions:
@@ -77,6 +75,11 @@ def from_solution(solution: Path, folder: Path, progress: Callable[[str], object
     return write_exercises(folder, texts)
 
 
+def functions_in(tree: ast.Module) -> list[ast.FunctionDef]:
+    """Those that students could be asked for."""
+    return [s for s in tree.body if isinstance(s, ast.FunctionDef) and s.name != "main" and s.name[0] != "_"]
+
+
 def write_exercises(folder: Path, texts: dict[str, str]) -> list[Path]:
     paths = [folder / f"{name}.yaml" for name in texts]
     if taken := [path for path in paths if path.exists()]:
@@ -88,13 +91,15 @@ def write_exercises(folder: Path, texts: dict[str, str]) -> list[Path]:
     return paths
 
 
-def build_problem(text: str, sandbox: Sandbox, seconds: float | None = _TRIAL_SECONDS) -> str:
+def build_problem(
+    text: str, sandbox: Sandbox, seconds: float | None = _TRIAL_SECONDS, folder: Path = Path()
+) -> str:
     """The first reason why this exercise does not build, or nothing. `seconds` replaces the usual limit."""
     limits = Limits(author_seconds=seconds) if seconds else Limits()
     try:
         exercise = load_exercise(ExerciseFile("draft", Path("draft"), text.encode(), Settings()))
-        drawn = draw_inputs(exercise, 0, Limits().author_seconds, Path())
-        build_suite("draft", exercise, drawn, sandbox, limits, Path())
+        drawn = draw_inputs(exercise, 0, Limits().author_seconds, folder.resolve())
+        build_suite("draft", exercise, drawn, sandbox, limits, folder.resolve())
     except AuthoringError as error:
         return error.problems[0].message
     return ""
@@ -139,6 +144,7 @@ class Draft:
         lines += [entry("signature", "\n".join(map(_signature, self._asked)))]
         lines += [entry("description", prose)] if prose else []
         lines += [f"packages: [{', '.join(packages)}]"] if packages else []
+        lines += ["figure: [data]"] if self._plots() else []
         lines += [entry("prelude", prelude)] if prelude else []
         lines += ["arguments: changed"] if in_place else []
         lines += [entry("reference", "\n\n".join(map(self._source, self._needed)))]
@@ -173,11 +179,14 @@ class Draft:
     def prints(self) -> bool:
         return any(isinstance(node, ast.Name) and node.id == "print" for node in ast.walk(self._function))
 
+    def _plots(self) -> bool:
+        return bool({"matplotlib", "seaborn"} & set(self._packages()))
+
     def _works_in_place(self) -> bool:
         """With no result and nothing printed, the arguments are all there is to check."""
         results = (ast.Return, ast.Yield, ast.YieldFrom)
         gives = any(isinstance(node, results) and node.value for node in ast.walk(self._function))
-        return bool(self._parameters) and not gives and not self.prints()
+        return bool(self._parameters) and not (gives or self.prints() or self._plots())
 
     def _examples(self) -> Iterator[str]:
         before: list[str] = []

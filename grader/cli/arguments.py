@@ -70,7 +70,11 @@ def parser() -> ArgumentParser:
     new = command("new", "write an exercise file to start from")
     new.add_argument("name", type=Path, nargs="?", metavar="NAME", help="such as mediaan or week1/mediaan")
     new.add_argument(
-        "--from", dest="solution", type=Path, metavar="FILE", help="one for each function in this file"
+        "--from",
+        dest="solution",
+        type=Path,
+        metavar="FILE",
+        help="your solution: functions, a notebook or a program",
     )
     new.add_argument(
         "--tests",

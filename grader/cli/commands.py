@@ -98,7 +98,10 @@ def new(options: Namespace) -> int:
             options.solution, options.tests, options.exercises / (options.name or ""), progress
         )
     elif options.solution:
-        paths = new.from_solution(options.solution, options.exercises / (options.name or ""), progress)
+        from grader.authoring.from_script import from_script, is_a_script
+
+        write = from_script if is_a_script(options.solution) else new.from_solution
+        paths = write(options.solution, options.exercises / (options.name or ""), progress)
     elif options.name:
         paths = [new.from_template(options.exercises / options.name)]
     else:

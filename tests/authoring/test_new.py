@@ -3,7 +3,7 @@ import json
 import jsonschema
 import pytest
 import yaml
-from helpers import ROOT, cli
+from helpers import ROOT, cli, notebook
 
 SOLUTION = '''import math
 
@@ -89,3 +89,37 @@ def test_a_function_that_works_in_place(write, tmp_path):
     )
     assert cli("check", tmp_path / "week").returncode == 0
     assert "arguments: changed" in (tmp_path / "week/orden.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "wrong", "drafted"),
+    [
+        ("som.py", "print(int(input()) + int(input()))", ("+", "-"), "stdin: lists"),
+        (
+            "tel.ipynb",
+            "%matplotlib inline\nimport hulp\nmodel = object()\nn = hulp.TWEE * int(open('data/n.txt').read())",
+            ("*", "+"),
+            "data: ['data/n.txt', 'hulp.py']",
+        ),
+        (
+            "teken.py",
+            "import matplotlib.pyplot as plt\ndef teken(n: int):\n    plt.plot([0, n])",
+            ("0, n", "n, 0"),
+            "figure: [data]",
+        ),
+    ],
+    ids=["program", "notebook", "plot"],
+)
+def test_a_program_a_notebook_and_a_plot_become_exercises(write, tmp_path, name, source, wrong, drafted):
+    def grade(text):
+        path = write(f"student/{name}", notebook(text) if name.endswith(".ipynb") else text)
+        return json.loads(cli("grade", path, "--exercises", tmp_path / "week", "--format=json").stdout)[
+            "grade"
+        ]
+
+    write("hulp.py", "TWEE = 2")
+    write("data/n.txt", "21")
+    solution = write(name, notebook(source) if name.endswith(".ipynb") else source)
+    made = cli("new", "--from", solution, tmp_path / "week")
+    assert drafted in next((tmp_path / "week").glob("*.yaml")).read_text(), made.stderr
+    assert (grade(source), grade(source.replace(*wrong))) == (10, 1)

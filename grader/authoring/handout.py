@@ -17,8 +17,9 @@ from grader.suite.model import Suite
 
 # The judge's own way of loading, calling and comparing.
 _EMBEDDED = (
-    *("errors.py", "outcome/*.py", "runner/*.py", "sandbox/*.py"),
-    *("submission/choice.py", "submission/model.py", "submission/notebook.py", "authoring/self_check/*.py"),
+    *("errors.py", "outcome/*.py", "runner/*.py", "runner/student_tests/link.py", "sandbox/*.py"),
+    *("submission/choice.py", "submission/model.py", "submission/notebook.py", "submission/own_tests.py"),
+    "authoring/self_check/*.py",
 )
 _START = '''"""{usage}"""
 
@@ -103,6 +104,7 @@ def _self_check(assignment: Assignment, config: Config, words: dict[str, str]) -
             has_several_answers=suite.checker is not None,
             seconds=suite.main_group.seconds,
             examples=[[_step(suite, index) for index in steps] for steps in suite.examples],
+            tested_module=suite.student_tests.module if suite.student_tests else "",
         )
         for suite in assignment.suites
     ]

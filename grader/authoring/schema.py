@@ -12,4 +12,8 @@ _TEXT = {"type": ["string", "number", "boolean", "null"]}  # an editor types wha
 def exercise_schema() -> str:
     schema = msgspec.json.schema(Exercise)
     schema["$defs"] |= {"Snippet": _TEXT, "Typed": _TEXT, "Code": _TEXT, "Expression": {}, "Verbatim": {}}
+    schema["$defs"]["Exercise"]["anyOf"] = [
+        {"required": ["tests"]},
+        {"required": ["student_tests", "mistakes"]},
+    ]
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=1) + "\n"

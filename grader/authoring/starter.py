@@ -29,6 +29,13 @@ def starter(name: str, suites: list[Suite], language: Language, todo: str) -> st
 
 
 def _stubs(suite: Suite, todo: str) -> list[str]:
+    if task := suite.student_tests:
+        names = [member.name for member in task.interface if member.name != "main"] or ["main"]
+        first = next((m.name for m in task.interface if m.name in names and m.kind != "exception"), names[0])
+        return [
+            f"from {task.module} import {', '.join(names)}",
+            f"def test_{first.lower()}():\n    pass  # {todo}",
+        ]
     headers = filter(None, re.split(r"\n(?=\w)", suite.header))
     stubs = [
         f"{header}  # {todo}" if header.endswith("= ...") else f"{header}\n    pass  # {todo}"

@@ -43,7 +43,7 @@ def statement_context(assignment: Assignment, language: Language) -> dict[str, A
             "description": in_language(suite.description, language),
             "points": total(test.points for test in suite.tests),
             "file": file_of(suite, assignment),
-            "classes": _classes(written[suite.id], suite),
+            "classes": (_tested_module if suite.student_tests else _classes)(written[suite.id], suite),
             "examples": [
                 _example(suite, case, [suite.checks[index] for index in steps])
                 for case, steps in zip(written[suite.id].examples, suite.examples, strict=True)
@@ -64,6 +64,23 @@ def _classes(exercise: Exercise, suite: Suite) -> list[str]:
     used = {name for call in suite.calls for name in re.findall(r"\.(\w+)", call.code)}
     models = {node.name: node for node in exercise.reference.tree().body if isinstance(node, ast.ClassDef)}
     return [_outline(definition, models.get(definition.name), used) for definition in wanted]
+
+
+def _tested_module(exercise: Exercise, suite: Suite) -> list[str]:
+    """An outline of all that a student's tests can import, without the code."""
+    nodes = {getattr(node, "name", ""): node for node in exercise.reference.tree().body}
+    outlines = []
+    for member in suite.student_tests.interface if suite.student_tests else ():
+        node = nodes.get(member.name)
+        if isinstance(node, ast.FunctionDef):
+            outlines.append(f"def {node.name}({ast.unparse(node.args)}): ...")
+        elif isinstance(node, ast.ClassDef):
+            functions = [each for each in node.body if isinstance(each, ast.FunctionDef)]
+            methods = "".join(_method(each) for each in functions if not re.match("_(?!_.+__$)", each.name))
+            outlines.append(f"class {node.name}:\n{methods or '    ...'}".rstrip())
+        else:
+            outlines.append(f"{member.name} = ...")
+    return outlines
 
 
 def _outline(definition: Definition, model: ast.ClassDef | None, used: set[str]) -> str:

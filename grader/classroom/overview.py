@@ -75,6 +75,12 @@ class Overview:
         self.passed = 0
         # A result of an earlier version may add an exercise that the assignment no longer has.
         self._titles = {suite.id: in_language(suite.title, config.language) for suite in assignment.suites}
+        # Students know the mistakes that their own tests must catch by number, and the teacher by id.
+        self._mistake_names = {
+            (suite.id, f"#{number}"): f"#{number} `{mistake.id}`"
+            for suite in assignment.suites
+            for number, mistake in enumerate(suite.student_tests.mistakes if suite.student_tests else (), 1)
+        }
         self._graded_on: Counter[str] = Counter()
         self._statuses: Counter[tuple[str, str]] = Counter()
         self._tests: dict[str, Counter[TestKey]] = {}
@@ -148,7 +154,8 @@ class Overview:
             for cause in exercise.causes:
                 self._mistakes[id, cause.id] += 1
                 self._causes.setdefault((id, cause.id), (cause, exercise))
-            if exercise.status == "failed" and not exercise.problems:
+            # A file of tests is no sample of a mistake.
+            if exercise.status == "failed" and not exercise.problems and not exercise.student_tests:
                 self._groups.setdefault(id, Counter())[exercise.behaviour] += 1
             remarks += [Remark(kind, id) for kind in _worth_a_look(exercise)]
         if all(exercise.status == "missing" and exercise.override is None for exercise in result.exercises):
@@ -167,7 +174,8 @@ class Overview:
         passes = self._tests.setdefault(exercise.id, Counter())
         seen: Counter[str] = Counter()
         for test in exercise.tests:
-            passes[TestKey(test.name, seen[test.name])] += test.passed
+            name = self._mistake_names.get((exercise.id, test.name), test.name)
+            passes[TestKey(name, seen[test.name])] += test.passed
             seen[test.name] += 1
 
     def _bars(self) -> list[Bar]:

@@ -14,6 +14,7 @@ from grader.exercise.folder import ExerciseFile
 from grader.exercise.model import CHECK_NAMES, Case, Exercise, Test
 from grader.exercise.rules import rule_problems
 from grader.exercise.signature import Definition, definitions
+from grader.exercise.student_tests import student_tests_problems
 from grader.outcome.rules import FigurePart
 from grader.snippet import Code
 
@@ -27,15 +28,20 @@ WORLD_NAMES = (
 
 def load_exercise(file: ExerciseFile) -> Exercise:
     exercise = parse_yaml(file.data, file.path, Exercise)
+    problems = (
+        list(student_tests_problems(exercise, exercise.student_tests)) if exercise.student_tests else []
+    )
     shared = {
         key: value for key, value in structs.asdict(file.shared).items() if getattr(exercise, key) is None
     }
     # Data adds up, so that an assignment can share a helper module.
     shared["data"] = (*(file.shared.data or ()), *(exercise.data or ()))
+    if exercise.student_tests:  # A shared file is that of the other exercises.
+        shared.pop("file", None)
     exercise = _with_its_variables(structs.replace(exercise, **shared))
     if exercise.check and "figures" in check_parameters(exercise.check):  # It judges any plot that differs.
         exercise = structs.replace(exercise, figure=get_args(FigurePart))
-    if problems := list(_problems(exercise, definitions(exercise.signature))):
+    if problems := problems or list(_problems(exercise, definitions(exercise.signature))):
         raise AuthoringError(problems)
     return exercise
 
@@ -84,6 +90,8 @@ def _problems(exercise: Exercise, defined: list[Definition]) -> Iterator[Problem
                 f"the package `{package.text}` is not installed; use the name that `import` takes, "
                 "and install it with pip in the environment that grader runs in"
             )
+    if exercise.student_tests:
+        return
     yield from rule_problems(exercise)
     for case in exercise.cases:
         if defined and not case.call:

@@ -109,13 +109,14 @@ class Exercise(Settings, frozen=True, kw_only=True, forbid_unknown_fields=True):
     reference: Annotated[Code, _doc("The model solution.")]
     check: Annotated[Code | None, _doc("`def check(result, ...)`, where several results are right.")] = None
     examples: Annotated[tuple[Case, ...], _doc("Shown to students, and checked.")] = ()
-    tests: tuple[Test, ...]
+    tests: tuple[Test, ...] = ()
+    student_tests: Annotated[Snippet | None, _doc("The module for which students hand in tests.")] = None
     mistakes: Annotated[dict[str, Mistake], _doc("Known mistakes by id.")] = {}
     accepted: Annotated[tuple[Code, ...], _doc("Other right solutions, which must all pass.")] = ()
 
     def __post_init__(self) -> None:
-        if not self.tests:
-            raise ValueError("`tests` is empty; add a test")
+        if not (self.tests or self.student_tests):
+            raise ValueError("`tests` is missing or empty; add a test")
 
     @property
     def kind(self) -> Literal["functions", "variables", "program"]:

@@ -18,9 +18,10 @@ from grader.sandbox.job import Skipped, Unloadable
 from grader.sandbox.linux.sandbox import Sandbox
 from grader.sandbox.solution import Solution
 from grader.submission.choice import candidates, without
-from grader.submission.model import Source, Submission
+from grader.submission.model import Defect, Source, Submission
+from grader.submission.own_tests import files_with_tests
 from grader.suite.assignment import Assignment
-from grader.suite.model import Suite
+from grader.suite.model import StudentTests, Suite
 from grader.suite.oracle import Oracle
 
 _MAX_NOTES = 10
@@ -52,19 +53,27 @@ class Judge:
         results: dict[str, ExerciseResult] = {}
         everything = [suite.wanted for suite in assignment.suites]
         rivals: dict[str, list[str]] = {}
+        files = []
         for suite in assignment.suites:
-            if sources := candidates(submission, suite.wanted, everything):
+            if task := suite.student_tests:
+                sources = files_with_tests(submission, task.module, suite.wanted, everything)
+            else:
+                sources = candidates(submission, suite.wanted, everything)
+            if sources and task:
+                results[suite.id] = self._judge_tests(suite, task, submission, sources)
+                files.append(File(sources[0].name, _cells(sources[0]), []))
+            elif sources:
                 rivals[suite.id] = [source.name for source in sources[1:]]
                 by_source.setdefault(sources[0], []).append(suite)
             else:
                 results[suite.id] = self._unearned(suite, "missing", Note("missing_file", suite.file or ""))
-        files = []
         for source, suites in by_source.items():
             limits = RunLimits.most(suite.limits for suite in suites)
             with closing(Solution(self._sandbox, limits, submission, source)) as solution:
                 found, runs = self._judge_file(solution, suites)
             for result in found:
                 results[result.id] = structs.replace(result, file=source.name, other_files=rivals[result.id])
+            files = [file for file in files if file.name != source.name]
             files.append(_file(solution, runs, found))
         exercises = [results[suite.id] for suite in assignment.suites]
         return add_up(
@@ -86,12 +95,24 @@ class Judge:
             )
         )
 
+    def _judge_tests(
+        self, suite: Suite, task: StudentTests, submission: Submission, sources: list[Source]
+    ) -> ExerciseResult:
+        from grader.judge.student_tests import StudentTestsJudge
+
+        main, *rivals = sources
+        if main.defect:
+            result = self._defective(suite, main.defect, main.name)
+        else:
+            judge = StudentTestsJudge(suite, task, self._sandbox, submission, main)
+            result = judge.judge(self._config.language, self._reveal)
+        return structs.replace(result, file=main.name, other_files=[source.name for source in rivals])
+
     def _judge_file(
         self, solution: Solution, suites: list[Suite]
     ) -> tuple[list[ExerciseResult], list[SuiteRun]]:
         if defect := solution.main.defect:
-            status: Status = "missing" if defect == "empty" else "error"
-            return [self._unearned(suite, status, Note(defect, solution.main.name)) for suite in suites], []
+            return [self._defective(suite, defect, solution.main.name) for suite in suites], []
 
         def reproduce_now(run: SuiteRun) -> None:
             """After a hidden check, this would take another process."""
@@ -139,6 +160,9 @@ class Judge:
             example = replayed or reproducer.unfinished(*found)
         return structs.replace(result, explored=search.size, exploration=example)
 
+    def _defective(self, suite: Suite, defect: Defect, name: str) -> ExerciseResult:
+        return self._unearned(suite, "missing" if defect == "empty" else "error", Note(defect, name))
+
     def _unearned(self, suite: Suite, status: Status, problem: Note) -> ExerciseResult:
         return unearned(suite, self._config.language, status, problem)
 
@@ -162,10 +186,12 @@ def _file(solution: Solution, runs: list[SuiteRun], results: Sequence[ExerciseRe
     errors = [evidence.error(solution, raised) for raised in _load_errors(runs, skipped)]
     notes = [Note(each.reason, place=evidence.place(solution, each.statement)) for each in skipped]
     notes += [Note("error", error=error) for error in errors if error not in told]
-    source = solution.main
+    return File(solution.main.name, _cells(solution.main), notes[:_MAX_NOTES])
+
+
+def _cells(source: Source) -> list[tuple[int | None, str]]:
     numbers = source.cell_numbers or (None,) * len(source.cells)
-    cells = [(number, text) for number, (_, text) in zip(numbers, source.cells, strict=True)]
-    return File(source.name, cells, notes[:_MAX_NOTES])
+    return [(number, text) for number, (_, text) in zip(numbers, source.cells, strict=True)]
 
 
 def _load_errors(runs: list[SuiteRun], skipped: list[Skipped]) -> list[Raised]:

@@ -14,6 +14,7 @@ from grader.submission.model import Defect
 
 Status = Literal["passed", "failed", "missing", "error", "timeout"]
 _Lack = Literal["error", "missing", "unfilled", "missing_file", "unloadable"]
+_OfOwnTests = Literal["no_tests", "all_skipped", "module_unused", "unsteady_tests"]
 
 
 class Place(Struct, frozen=True):
@@ -38,7 +39,7 @@ class Error(Struct, frozen=True):
 class Note(Struct, frozen=True):
     """Something that went wrong other than a wrong answer."""
 
-    kind: Defect | Reason | _Lack | Literal["forbidden", "required", "never_recurses"]
+    kind: Defect | Reason | _Lack | _OfOwnTests | Literal["forbidden", "required", "never_recurses"]
     subject: str = ""  # the name, file or hidden test that it is about
     place: Place | None = None
     error: Error | None = None
@@ -125,6 +126,31 @@ class TestResult(Struct, frozen=True):
     hint: str  # only for the test to look at first
 
 
+class FailedTest(Struct, frozen=True):
+    """One of a student's own tests that fails on the reference."""
+
+    name: str
+    error: Error
+    is_a_check: bool  # An assertion failed, as opposed to an exception that the test did not expect.
+
+
+class TriedMistake(Struct, frozen=True):
+    """How a student's own tests did on one mistake."""
+
+    number: int
+    caught: bool
+    reached: bool  # On some call of theirs, it behaves in another way than the reference.
+    hint: str  # only if it was missed
+    id: str = ""  # only with `reveal`, as is the test that caught it
+    caught_by: str = ""
+
+
+class OwnTests(Struct, frozen=True):
+    module: str
+    failed: list[FailedTest] = []
+    mistakes: list[TriedMistake] = []  # They are tried only if the tests pass on the reference.
+
+
 class ExerciseResult(Struct, frozen=True, kw_only=True):
     id: str
     title: str
@@ -145,6 +171,7 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     override: str | None = None  # the teacher's reason for setting the score by hand
     file: str | None = None
     other_files: list[str] = []  # those that could have been meant as well
+    student_tests: OwnTests | None = None
     header: str
 
 

@@ -1,4 +1,7 @@
-"""Answers the driver's requests: `start` once, then `inspect`, or `load` and `call` for each run."""
+"""Answers the driver's requests: `start` once, then `inspect`, or `load` and `call` for each run.
+
+For a student's own tests, `converse` follows `start`.
+"""
 
 import builtins
 import gc
@@ -29,6 +32,7 @@ from grader.runner.refusals import watch_for_refusals
 from grader.runner.seeds import Seeds
 from grader.runner.sources import SourceFile
 from grader.runner.streams import Streams
+from grader.runner.student_tests.link import Link
 from grader.runner.threads import Threads
 from grader.runner.uses import inspect
 from grader.runner.written import Files
@@ -56,6 +60,7 @@ class Runner:
     def serve(self, requests: int, replies: int, progress: memoryview, confined: bool) -> NoReturn:
         """Descriptors 0, 1 and 2 must be empty files that can be read and written."""
         self._replies, self._progress, self._confined = replies, progress, confined
+        self._requests = requests
         self._streams = Streams(self._give_up_on_input)
         try:
             while True:
@@ -116,7 +121,20 @@ class Runner:
             self._next_module: ModuleType | None = self._run_prelude()
         except BaseException as error:
             return wire.Ready(prelude_fault=repr(error))
-        return wire.Ready(self._reach.self_contained)
+        # pytest runs more than the main file, and its fixtures can write.
+        return wire.Ready(self._reach.self_contained and "pytest" not in self._packages)
+
+    def converse(self, side: str, **arguments: Any) -> object:
+        """Hands this process to a `side` in `student_tests`, which must be among its packages."""
+
+        def exchange(reply: object) -> str:
+            self._reply(reply)
+            _, received = wire.receive(self._requests)
+            return str(received["text"])
+
+        self._reseed()
+        sys.setrecursionlimit(_RECURSION_LIMIT)
+        return self._packages[side].run(Link(exchange, self._describer, self._folder), **arguments)
 
     def inspect(
         self, homes: dict[str, str], shadowed: list[str], undefined: list[tuple[str, int]]

@@ -6,9 +6,9 @@ import os
 from binascii import crc32
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from grader.outcome.model import Call, Outcomes, Raised
+from grader.outcome.model import Call, Outcomes, Raised, Span
 
 # The slots of the runner's progress, in memory that the back end can read and that outlives the process.
 STEP = 0  # the position of the call or, while loading, a count of the statements
@@ -74,6 +74,45 @@ class Inspected(NamedTuple):
     def may_use(self, word: str) -> bool:
         """Only a run shows whether recursion happens."""
         return word in self.uses or (word == "recursion" and bool(self.recursive))
+
+
+class Member(NamedTuple):
+    """A public name of the module that a student's tests import."""
+
+    name: str
+    kind: Literal["function", "class", "exception", "variable"]
+    bases: tuple[tuple[str, str], ...] = ()  # the module and name of each, nearest first
+    methods: tuple[str, ...] = ()  # and all else that the class itself holds
+    fields: tuple[str, ...] = ()  # what its objects may hold besides
+
+
+class ModuleLoaded(NamedTuple):
+    interface: list[Member] = []
+    fault: str = ""
+    line: int = 1  # of the fault
+
+
+class Failure(NamedTuple):
+    name: str  # of the test
+    raised: Raised
+
+
+class TestRun(NamedTuple):
+    """How a student's tests went, in the words of their own process."""
+
+    finished: bool
+    passed: int
+    skipped: int  # or failed as expected
+    failures: list[Failure]
+    unreadable: Raised | None  # what kept pytest from collecting the tests
+
+
+class Turn(NamedTuple):
+    """A message between the tests and the module, or the end of the tests."""
+
+    message: str = ""
+    span: Span | None = None  # where the tests are
+    run: TestRun | None = None
 
 
 def laid_out_at(path: str) -> int:

@@ -71,7 +71,7 @@ def _cached(key: str, folder: Path) -> Suite | None:
     if data := cache.load(key):
         entry = msgspec.msgpack.decode(data, type=_Entry)
         suite = entry.suite
-        if entry.installed == _installed(suite.setting.packages) and _has_its_data(entry, folder):
+        if entry.installed == _installed(_packages(suite)) and _has_its_data(entry, folder):
             return structs.replace(suite, setting=suite.setting._replace(data_folder=str(folder)))
     return None
 
@@ -85,6 +85,10 @@ def _has_its_data(entry: _Entry, folder: Path) -> bool:
         is_listed_alike = files_of(entry.data_entries, folder) == entry.suite.setting.data
         return is_listed_alike and all(digest_of(folder / f.source) == f.digest for f in entry.suite.all_data)
     return False
+
+
+def _packages(suite: Suite) -> tuple[str, ...]:
+    return (*suite.setting.packages, "pytest") if suite.student_tests else suite.setting.packages
 
 
 def _installed(packages: Sequence[str]) -> list[str]:
@@ -116,7 +120,7 @@ def _build(
             try:
                 exercise, drawn = drawing.result()
                 suite = build_suite(file.id, exercise, drawn, sandbox, config.limits, folder)
-                entries.append(_Entry(suite, _installed(suite.setting.packages), exercise.data or ()))
+                entries.append(_Entry(suite, _installed(_packages(suite)), exercise.data or ()))
             except AuthoringError as error:
                 problems += error.problems
     return entries

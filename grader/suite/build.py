@@ -28,6 +28,7 @@ from grader.suite.oracle import Oracle, is_for_the_checker
 from grader.suite.plan import Entry, TestSettings, plan
 from grader.suite.probes import make_probes
 from grader.suite.reference import Reference, is_there_for_its_effect
+from grader.suite.student_tests import build_for_student_tests
 from grader.suite.traits import traits_of
 from grader.suite.written import disagreements
 
@@ -38,6 +39,8 @@ _WATCH_EVERY = 100  # enough to tip a student off that arguments change, where n
 def build_suite(
     id: str, exercise: Exercise, drawn: list[list[Call]], sandbox: Backend, limits: Limits, folder: Path
 ) -> Suite:
+    if exercise.student_tests:
+        return build_for_student_tests(id, exercise, exercise.student_tests, sandbox, limits, folder)
     reference = Reference(exercise, sandbox, limits, folder)
     planned = plan(exercise, drawn, folder)
     reference.find_out_if_it_uses_files([entry.call for members in planned.values() for entry in members])

@@ -9,7 +9,7 @@ from msgspec import Struct
 from grader.exercise.model import Text
 from grader.outcome.model import Call, DataFile, Outcome, Outcomes
 from grader.outcome.rules import Rules
-from grader.runner.wire import Packed
+from grader.runner.wire import Member, Packed
 from grader.sandbox.backend import RunLimits
 from grader.sandbox.job import Setting
 from grader.snippet import Snippet
@@ -110,6 +110,21 @@ class Checker(Struct, frozen=True):
     takes_figures: bool
 
 
+class WrongVersion(Struct, frozen=True):
+    id: str
+    hint: Text
+    code: str  # It runs after the reference, so it need only hold what it replaces.
+
+
+class StudentTests(Struct, frozen=True):
+    """The module that students write tests for. Its code goes to no student's process, report or handout."""
+
+    module: str
+    interface: list[Member]
+    reference: tuple[str, ...]  # the prelude, if there is one, and the reference
+    mistakes: list[WrongVersion]
+
+
 class Suite(Struct, frozen=True, kw_only=True, dict=True):
     id: str
     title: Text
@@ -129,6 +144,7 @@ class Suite(Struct, frozen=True, kw_only=True, dict=True):
     examples: list[list[int]]  # the checks of each one's steps
     fingerprint: str = ""
     packed_diagnostics: bytes = b""
+    student_tests: StudentTests | None = None  # Such a suite has no checks.
 
     @property
     def main_group(self) -> Group:

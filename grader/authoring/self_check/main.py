@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.authoring.self_check.local import HOST_FLAG, LocalBackend, host_the_runner
+from grader.authoring.self_check.own_tests import run_own_tests
 from grader.authoring.self_check.plain import from_plain
 from grader.authoring.self_check.work import read_work
 from grader.outcome import plots, screen
@@ -21,6 +22,7 @@ from grader.sandbox.backend import RunLimits
 from grader.sandbox.job import Job, Setting, Stopped, Unloadable
 from grader.sandbox.solution import Solution
 from grader.submission.choice import Wanted, candidates, without
+from grader.submission.own_tests import files_with_tests
 
 
 class Step(NamedTuple):
@@ -39,6 +41,7 @@ class Exercise(NamedTuple):
     has_several_answers: bool  # `check` itself stays out, since it may give the solution away.
     seconds: float
     examples: list[list[Step]]
+    tested_module: str  # if the student writes the tests
 
 
 class Handout(NamedTuple):
@@ -56,7 +59,8 @@ def main(handout_json: str, script: str) -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
         checker = _SelfCheck(handout, Path(script).resolve(), chosen, os.path.realpath(root))
         verdicts = [checker.check(exercise) for exercise in handout.exercises]
-    print(handout.words["all_right" if all(verdicts) else "not_yet"])
+    if not all(exercise.tested_module for exercise in handout.exercises):  # Those have no examples.
+        print(handout.words["all_right" if all(verdicts) else "not_yet"])
     return 0 if all(verdicts) else 1
 
 
@@ -74,6 +78,8 @@ class _SelfCheck:
 
     def check(self, exercise: Exercise) -> bool:
         print(exercise.title)
+        if exercise.tested_module:
+            return self._check_own_tests(exercise)
         exercise = exercise._replace(setting=exercise.setting._replace(data_folder=str(self._folder)))
         solution = self._solution(exercise)
         if isinstance(solution, str):
@@ -93,6 +99,18 @@ class _SelfCheck:
                 problems, verdicts = [], [False]
         print()
         return all(verdicts) and not problems
+
+    def _check_own_tests(self, exercise: Exercise) -> bool:
+        module, everything = exercise.tested_module, [each.wanted for each in self._handout.exercises]
+        sources = files_with_tests(self._work, module, exercise.wanted, everything)
+        passed, text = False, self._words["no_file"].format(exercise.file)
+        if sources:
+            chosen = [source for source in sources if self._chosen and source.name == self._chosen.name]
+            path = (self._chosen.parent if self._chosen else self._folder) / (chosen or sources)[0].path
+            passed, text = run_own_tests(path, module, exercise.seconds, self._words)
+        _say(f"{'ok' if passed else 'x':2} {text}", 2)
+        print()
+        return passed
 
     def _solution(self, exercise: Exercise) -> Solution | str:
         """Or why there is none."""

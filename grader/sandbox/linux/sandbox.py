@@ -15,14 +15,25 @@ if TYPE_CHECKING:
 class Sandbox:
     """One server for each set of allowed packages. The plain one starts now, while the caller goes on."""
 
-    def __init__(self, confined: bool = True) -> None:
+    def __init__(self, confined: bool = True, *, starts_now: bool = True) -> None:
         if os.name != "posix":
             raise SandboxError("grader does not run on Windows itself. Run it inside WSL2 (see the README).")
         if confined and sys.platform != "linux":
             raise SandboxError(f"the sandbox needs Linux. {WHAT_TO_DO}")
         self.confined = confined
-        self._servers: dict[tuple[str, ...], Server] = {(): Server(confined, ())}
+        self._servers: dict[tuple[str, ...], Server] = {(): Server(confined, ())} if starts_now else {}
         self._child: Process | None = None
+        self._beside: Sandbox | None = None
+
+    @property
+    def beside(self) -> "Sandbox":
+        """A second sandbox, for a process that must live at the same time as this one's."""
+        self._beside = self._beside or Sandbox(self.confined, starts_now=False)
+        return self._beside
+
+    def prepare(self, packages: tuple[str, ...]) -> None:
+        """Lets the server for these packages start, while the caller goes on."""
+        self._server(packages)
 
     def start(
         self, limits: "RunLimits", packages: tuple[str, ...], contents: "Contents", largest_input: int
@@ -43,6 +54,8 @@ class Sandbox:
             self._close_child()
         while self._servers:
             self._servers.popitem()[1].close()
+        if self._beside:
+            self._beside.close()
 
     def __enter__(self) -> Self:
         return self

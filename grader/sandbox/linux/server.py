@@ -162,6 +162,8 @@ def _cached_font_lists(key: str | None) -> dict[str, bytes]:
 
 
 def _package_paths(packages: tuple[str, ...]) -> list[str]:
+    # The server imports the grader's own modules before it forks, so a child needs no right to read them.
+    packages = tuple(name for name in packages if not name.startswith("grader."))
     if not packages:
         return []
     from grader.sandbox.linux.packages import locate

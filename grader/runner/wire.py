@@ -113,6 +113,7 @@ class Turn(NamedTuple):
     message: str = ""
     span: Span | None = None  # where the tests are
     run: TestRun | None = None
+    seconds: float = 0  # the CPU time of the process so far, in its own words
 
 
 def laid_out_at(path: str) -> int:

@@ -23,6 +23,7 @@ MODULE_SIDE = "grader.runner.student_tests.module_side"
 
 _MAX_CHARACTERS = 50 << 20  # in all messages of a run
 _UNWATCHED_SECONDS = 0.1  # A back end charges nothing for the start of a request.
+_WALL_CLOCK_FACTOR = 10
 
 
 class Exchange(NamedTuple):
@@ -45,19 +46,27 @@ class Trial(NamedTuple):
 
 
 class _Side:
-    """A process with one time limit for all its turns."""
+    """A process with one time limit for all its turns.
+
+    Most turns are too short for the back end to charge, so the process's own count of its time is taken too.
+    One that lies is still stopped by the clock on the wall, later, so that a busy machine fails nobody.
+    """
 
     def __init__(self, process: Process, seconds: float) -> None:
         self.process = process
         self._seconds = seconds
         self.seconds_used = 0.0
+        self._own_count: float | None = None
 
     def ask(self, request: str, arguments: dict[str, Any]) -> Turn:
         if self.seconds_used >= self._seconds:
             raise Ended("timeout", [0] * (wire.REASON + 1), "")
         started = time.monotonic()
         turn = self.process.ask(request, arguments, Turn, Budget(self._seconds - self.seconds_used))
-        self.seconds_used += self.process.seconds_used + min(time.monotonic() - started, _UNWATCHED_SECONDS)
+        by_the_wall = min(time.monotonic() - started, _UNWATCHED_SECONDS) / _WALL_CLOCK_FACTOR
+        admitted = 0 if self._own_count is None else turn.seconds - self._own_count
+        self._own_count = turn.seconds
+        self.seconds_used += max(self.process.seconds_used, by_the_wall, admitted)
         return turn
 
     def reply_to(self, message: str) -> str | None:

@@ -7,6 +7,8 @@ from types import ModuleType
 from grader.runner.student_tests.exceptions import class_names
 from grader.runner.wire import Member
 
+_READS_ANY_ATTRIBUTE = {"format", "format_map"}  # as in "{0.__code__}".format(function)
+
 
 def interface_of(module: ModuleType, code: str) -> list[Member]:
     """A class comes after its bases."""
@@ -32,8 +34,10 @@ def interface_of(module: ModuleType, code: str) -> list[Member]:
 def _class_attributes(kind: type, module: str) -> set[str]:
     names: set[str] = set(getattr(kind, "__dataclass_fields__", ())) | set(getattr(kind, "__members__", ()))
     for each in kind.__mro__:
-        if each.__module__ in (module, "builtins", "collections"):
+        if each.__module__ == module:
             names |= set(vars(each))
+        elif each.__module__ in ("builtins", "collections"):
+            names |= set(vars(each)) - _READS_ANY_ATTRIBUTE
     return names
 
 

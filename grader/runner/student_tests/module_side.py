@@ -4,6 +4,7 @@ import builtins
 import io
 import re
 import sys
+import time
 from types import ModuleType
 from typing import Any
 
@@ -38,7 +39,9 @@ def run(link: Link, name: str, layers: list[str], interface: list[tuple[Any, ...
 
 class _ModuleEnd(Peer):
     def __init__(self, link: Link, module: ModuleType, interface: list[Member]) -> None:
-        super().__init__(lambda text: link.exchange(Turn(_ADDRESS.sub("0", text))))
+        super().__init__(
+            lambda text: link.exchange(Turn(_ADDRESS.sub("0", text), seconds=time.process_time()))
+        )
         self._module = module
         self._variables = {member.name for member in interface if member.kind == "variable"}
         self._attributes = {name for member in interface for name in (*member.methods, *member.fields)}

@@ -10,6 +10,7 @@ import math
 import operator
 import threading
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 from grader.runner.student_tests.exceptions import read_error, write_error
@@ -152,8 +153,9 @@ class Peer:
 
     def _hash(self, target: Any) -> int:
         """The usual hash is an address, which would differ from run to run."""
-        method: object = type(target).__hash__
-        return self._numbers.get(id(target), 0) if method is object.__hash__ else hash(target)
+        real, method = hash(target), type(target).__hash__
+        is_by_value = isinstance(method, FunctionType) or isinstance(target, tuple | str | int | float)
+        return real if is_by_value else self._numbers.get(id(target), 0)
 
     def _refer(self, value: Any) -> list[Any]:
         if issubclass(type(value), Remote):

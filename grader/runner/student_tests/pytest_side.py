@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Generator
 from contextlib import suppress
 from importlib import import_module
@@ -46,7 +47,7 @@ def run(link: Link, path: str, name: str, interface: list[tuple[Any, ...]], stop
         files = link.describer.files
         frame = next(iter(own_stack(sys._getframe(), files)), None)
         span = Span(files[frame.f_code.co_filename].path, frame.f_lineno) if frame else None
-        return link.exchange(Turn(text, span))
+        return link.exchange(Turn(text, span, seconds=time.process_time()))
 
     sys.modules.pop(name, None)
     sys.meta_path.insert(0, Proxy(exchange, name, [Member(*member) for member in interface]))

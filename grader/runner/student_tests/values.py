@@ -1,5 +1,6 @@
 """Values as JSON that the other process can rebuild exactly. Reading it runs no code of the sender's."""
 
+import builtins
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
@@ -36,6 +37,12 @@ _FROZEN = {kind.__name__: kind for kind in (tuple, frozenset)}
 _CHANGEABLE: dict[str, type] = {
     kind.__name__: kind for kind in (list, set, dict, bytearray, deque, Counter, OrderedDict, defaultdict)
 }
+_TYPES = {
+    name: kind
+    for name, kind in vars(builtins).items()
+    if kind in (bool, int, float, complex, str, bytes, list, tuple, set, frozenset, dict)
+    or (isinstance(kind, type) and issubclass(kind, BaseException))
+}
 _LARGE_INTEGER = 1 << 63  # Python refuses to write very large ones in decimal.
 
 
@@ -64,6 +71,8 @@ class Values:
                 return ["again", self._numbers[id(value)]]
             self._remember(value)
             return [kind.__name__, self.contents(value)]
+        if isinstance(value, type) and _TYPES.get(value.__name__) is value:
+            return ["type", value.__name__]
         if kind.__module__ == "numpy" and hasattr(value, "tolist") and value.dtype.kind in "biufcU":
             return ["numpy", self.write(value.tolist()), value.dtype.str, value.shape]
         return self._refer(value)
@@ -83,6 +92,8 @@ class Values:
             return container
         if tag == "again":
             return self.containers[content]
+        if tag == "type":
+            return _TYPES[content]
         if tag == "numpy":
             return sys.modules["numpy"].array(self.read(content), data[2]).reshape(data[3])[()]
         return self._look_up(data)

@@ -71,7 +71,7 @@ class Values:
                 return ["again", self._numbers[id(value)]]
             self._remember(value)
             return [kind.__name__, self.contents(value)]
-        if isinstance(value, type) and _TYPES.get(value.__name__) is value:
+        if kind is type and value in _TYPES.values():
             return ["type", value.__name__]
         if kind.__module__ == "numpy" and hasattr(value, "tolist") and value.dtype.kind in "biufcU":
             return ["numpy", self.write(value.tolist()), value.dtype.str, value.shape]

@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 from grader.api import Grader
 from grader.authoring import chance, mutants, texts
 from grader.authoring.budget import Budget
+from grader.authoring.check_student_tests import review_student_tests
 from grader.errors import AuthoringError, Problem
 from grader.exercise.load import load_exercise
 from grader.exercise.model import Exercise, Test
@@ -53,7 +54,12 @@ class Report(Struct):
 
 def review(grader: Grader) -> Iterator[Report]:
     for file, suite in zip(grader.assignment.files, grader.assignment.suites, strict=True):
-        yield _Review(grader, load_exercise(file), suite).run()
+        exercise = load_exercise(file)
+        if exercise.student_tests:
+            summary, faults, warnings = review_student_tests(grader, exercise, suite)
+            yield Report(suite.id, summary, faults, [*warnings, *texts.untranslated(exercise)])
+        else:
+            yield _Review(grader, exercise, suite).run()
 
 
 class _Review:
@@ -84,13 +90,15 @@ class _Review:
             self._mutate(self._unreached_lines())
         for kind, (count, total) in self._budget.left_out.items():
             if kind != "seeds":
-                message = (
-                    f"{count} of {total} {kind} were not tried, for lack of time; use fewer or smaller inputs"
-                )
+                fix = "a quicker reference or fewer inputs would help"
+                message = f"{count} of {total} {kind} were not tried, for lack of time; {fix}"
                 report.warnings.append(self._reference.problem(message))
         return report
 
     def _unsteady_reference(self) -> Iterator[Problem]:
+        # The first run starts the packages' server, which is not the reference's time.
+        self._solution("").run(self._suite.setting, Job([], 1))
+        self._budget = Budget(self._suite.id)
         started = time.monotonic()
         other = self._rerun(seed=1)
         self._budget.run_seconds = time.monotonic() - started
@@ -117,6 +125,11 @@ class _Review:
         message = f"chance fails a right answer in {failures} of {runs} runs ({failures / runs:.0%})"
         if not self._suite.checker:
             message += f"; the largest difference was {difference:.2g}"
+        if not failures and runs < 1 / _TOO_OFTEN:
+            self._report.warnings.append(
+                self._reference.problem(f"{message}; there was no time for enough runs to tell")
+            )
+            return
         if not failures:
             self._report.notes.append(self._reference.problem(message))
             return

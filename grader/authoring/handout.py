@@ -9,6 +9,8 @@ from grader.authoring.starter import starter
 from grader.authoring.statement import file_of, statement_page
 from grader.config import Config
 from grader.exercise.model import in_language
+from grader.outcome import screen
+from grader.outcome.words import keys, words_in
 from grader.output import OutputFolder
 from grader.report.pages import Writer
 from grader.sandbox.backend import RunLimits
@@ -89,7 +91,10 @@ def _data(assignment: Assignment) -> dict[str, bytes]:
 
 def _step(suite: Suite, index: int) -> Step:
     rules = suite.checks[index].under(suite.group_of[index].rules)
-    return Step(suite.calls[index], suite.expected[index], rules._replace(answers=()))  # Those are hidden.
+    # The answers to other inputs are hidden, but those to the examples are not.
+    shown = {keys(words_in(screen.required(suite.expected[steps[-1]]))) for steps in suite.examples}
+    answers = tuple(answer for answer in rules.answers if answer in shown)
+    return Step(suite.calls[index], suite.expected[index], rules._replace(answers=answers, replies=()))
 
 
 def _self_check(assignment: Assignment, config: Config, words: dict[str, str]) -> str:

@@ -125,9 +125,7 @@ def _example(suite: Suite, case: Case, steps: list[Check]) -> dict[str, Any]:
         rules.printed or expected.written or after or expected.plots
     )
     returns = None if expected.raised or returns_nothing or last.any_value else show(expected.value, 2000)
-    prints = (
-        screen.everything(expected) if last.matches else screen.required(expected) if rules.printed else ""
-    )
+    prints = screen.required(expected) if rules.printed else ""
     return {
         "call": "\n".join([*lines, last.call.code.removeprefix(shown).strip()]),
         "after": None,
@@ -139,6 +137,7 @@ def _example(suite: Suite, case: Case, steps: list[Check]) -> dict[str, Any]:
         "of_variables": suite.setting.kind == "variables",
         "drawings": [drawing(plot) for plot in expected.plots[:4]],
         "exits": case.exits,
+        "waits": case.waits,
         "raises": case.raises.text if case.raises else expected.raised and expected.raised.name,
         "returns": case.returns.text if case.returns else returns,
         "prints": case.prints.text if case.prints else prints,

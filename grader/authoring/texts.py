@@ -9,7 +9,7 @@ from grader.config import Language
 from grader.errors import Problem
 from grader.exercise.model import Exercise, Text, in_language
 from grader.outcome import screen
-from grader.outcome.compare import numbers_in
+from grader.outcome.compare import gives_only_a_message, numbers_in
 from grader.outcome.words import keys, words_in
 from grader.report.pages import Writer
 from grader.report.text import broken_formulas
@@ -44,7 +44,7 @@ def lookalikes(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
     output = suite.rules.output
     seen: dict[object, Check] = {}
     for check in suite.checks if output != "exact" else ():
-        if check.under(suite.rules).printed and not check.matches:
+        if check.under(suite.rules).printed and not (check.matches or gives_only_a_message(check.expected)):
             text = screen.required(check.expected)
             compared = tuple(numbers_in(text)) if output == "numbers" else keys(words_in(text))
             key = (compared, bool(text.strip()), check.expected.value, bool(check.expected.exit_status))

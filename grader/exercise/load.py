@@ -18,12 +18,8 @@ from grader.exercise.student_tests import student_tests_problems
 from grader.outcome.rules import FigurePart
 from grader.snippet import Code
 
-WORLD_NAMES = (
-    "stdin",
-    "argv",
-    "files",
-    "random",
-)  # in `given`, these go to the program instead of to a parameter
+# In `given`, these go to the program instead of to a parameter.
+WORLD_NAMES = ("stdin", "argv", "files", "random", "waits")
 
 
 def load_exercise(file: ExerciseFile) -> Exercise:
@@ -127,6 +123,8 @@ def _case_problems(exercise: Exercise, case: Case) -> Iterator[Problem]:
     anchor = case.call or exercise.reference
     if case.exits is not None and exercise.kind != "program":
         yield anchor.problem("only a program has an exit status; use `raises: SystemExit` for a function")
+    if case.waits and exercise.kind != "program":
+        yield anchor.problem("only a whole program can be stopped while it waits; remove `waits`")
     if exercise.kind == "variables" and (case.stdin or case.writes or case.prints or case.matches):
         yield anchor.problem(
             "an exercise of variables compares values and plots; leave the screen and `writes` out"

@@ -45,7 +45,7 @@ def diagnose(
         return [Cause(mistake.id, in_language(mistake.hint, language)) for mistake in found]
 
     if suite.setting.variables:
-        causes = known(set(run.failures)) or wrong_variables.causes(run)
+        causes = known(set(run.failures)) or wrong_variables.causes(run, first)
         if causes or suite.setting.kind == "variables" or not shown or shown.of_variables:
             return causes
     if shown and shown.aspect == "figure":

@@ -126,6 +126,8 @@ class Reproducer:
         )
         if aspect == "figure":
             texts = "", ""
+        elif aspect == "waits":
+            texts = _short(wanted), _short(printed)
         elif aspect == "printed" and rules.matches:
             texts = _short(screen.everything(expected)), _short(screen.everything(outcome))
         elif aspect == "printed":
@@ -152,6 +154,7 @@ class Reproducer:
             shortened = show_both_texts(wanted, printed, rules)
             texts = _short(shortened[0]), _short(shortened[1])
         is_about_words = is_comparable and rules.output in ("words", "contains") and not rules.any_order
+        unfit = {draw.value for draw in outcome.draws if draw.position < 0}
         return Counterexample(
             call=_short(call.code),
             expected=texts[0],
@@ -162,7 +165,7 @@ class Reproducer:
             error=error(self._solution, outcome.raised)
             if outcome.raised and aspect in ("raised", "printed")
             else None,
-            printed="" if aspect == "printed" else screen.required(outcome)[:_PRINTED_LENGTH],
+            printed="" if aspect in ("printed", "waits") else screen.required(outcome)[:_PRINTED_LENGTH],
             stdin=_short(call.stdin),
             argv=call.argv,
             files={name: _short(text) for name, text in call.files},
@@ -176,7 +179,11 @@ class Reproducer:
             or call.code in self._suite.setting.variables,
             data={file.name: file.source for file in call.data},
             random=tuple(draw.value for draw in call.random),
-            session=_session(outcome, call.stdin) if rules.printed and aspect in ("printed", "exit") else [],
+            cannot_draw=next((fixed.value for fixed in call.random if fixed.value in unfit), ""),
+            waits=call.waits,
+            session=_session(outcome, call.stdin)
+            if rules.printed and aspect in ("printed", "waits", "exit")
+            else [],
             tables=both_tables(expected.value, outcome.value, rules) if is_about_the_value else None,
             figures=both_figures(expected, outcome, rules) if aspect == "figure" else None,
         )

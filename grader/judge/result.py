@@ -52,6 +52,7 @@ class Table(Struct, frozen=True):
     marked: list[tuple[int, int]]  # the row and column here of each cell that differs
     height: int  # of the whole
     width: int
+    has_names: bool  # An array's labels are only positions.
 
 
 class DrawnMark(Struct, frozen=True):
@@ -99,6 +100,8 @@ class Counterexample(Struct, frozen=True, kw_only=True):
     of_variables: bool = False
     data: dict[str, str] = {}  # the data files that were replaced, and by which
     random: tuple[str, ...] = ()
+    cannot_draw: str = ""  # the first of those that was not among the solution's options
+    waits: bool = False  # It should ask for more input, and is stopped there.
     session: list[tuple[bool, str]] = []  # the screen in pieces, each with whether it was typed
     tables: tuple[Table, Table] | None = None  # expected, actual
     figures: Figures | None = None

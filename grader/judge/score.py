@@ -48,7 +48,7 @@ def _is_earned_by_doing_nothing(
                 continue
             if suite.group_of[index].scored and difference(first.expected, check.expected, suite.rules):
                 has_others = True
-                if (
+                if index not in failed or (
                     difference(first.expected, outcomes[index], suite.rules)
                     if index in outcomes
                     else index in failed

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from grader.judge.result import Table
 from grader.outcome.compare import same
+from grader.outcome.frames import frame_of, items_of
 from grader.outcome.model import Tagged, Value
 from grader.outcome.rules import Rules
 from grader.outcome.values import show
@@ -33,6 +34,8 @@ def both_tables(expected: Value, actual: Value, rules: Rules) -> tuple[Table, Ta
     if expected.kind != actual.kind or rules.any_order:
         return None
 
+    has_names = expected.kind != "array"
+
     def differs(row: int, column: int) -> bool:
         return not same(wanted.at(row, column), got.at(row, column), rules)
 
@@ -58,7 +61,7 @@ def both_tables(expected: Value, actual: Value, rules: Rules) -> tuple[Table, Ta
                     line.append(_text(grid.at(row, column), is_label=not (row and column)))
                     marked += [(y, x)] if differs(row, column) else []
             lines.append(line)
-        return Table(lines, marked, len(grid.cells), len(grid.columns))
+        return Table(lines, marked, len(grid.cells), len(grid.columns), has_names)
 
     return table(wanted), table(got)
 
@@ -67,20 +70,14 @@ def _grid(value: Value) -> _Grid | None:
     """The value may be forged, so no shape is taken for granted."""
     if not isinstance(value, Tagged):
         return None
-    parts = [_items(item) for item in value.items]
-    if value.kind == "frame" and len(parts) == 3:
-        return _Grid([_items(row) for row in parts[0]], parts[1], parts[2])
-    if value.kind == "series" and len(parts) == 2:
-        return _Grid([(cell,) for cell in parts[0]], parts[1], ("",))
+    if frame := frame_of(value):
+        return _Grid(*frame)
+    parts = [items_of(item) for item in value.items]
     if value.kind == "array" and parts and all(parts) and len(set(map(len, parts))) == 1:
         return _Grid(parts, tuple(range(len(parts))), tuple(range(len(parts[0]))))
     if value.kind == "array" and len(parts) > 1 and not any(parts):
         return _Grid([value.items], ("",), tuple(range(len(parts))))
     return None
-
-
-def _items(value: Value) -> tuple[Value, ...]:
-    return value.items if isinstance(value, Tagged) and value.kind in ("list", "array") else ()
 
 
 def _chosen(wrong: list[int], count: int, most: int) -> list[int]:

@@ -7,11 +7,12 @@ from itertools import repeat
 from typing import Literal
 
 from grader.outcome import plots, screen, words
+from grader.outcome.frames import frame_of
 from grader.outcome.model import Outcome, Tagged, Value
 from grader.outcome.rules import Rules, close
 from grader.outcome.values import number, parts
 
-Aspect = Literal["raised", "value", "exit", "printed", "written", "arguments", "figure"]
+Aspect = Literal["raised", "value", "waits", "exit", "printed", "written", "arguments", "figure"]
 
 _COLOUR = r"\x1b\[[\d;]*m"
 _NUMBER = r"(?:(?<![\w)])-)?(?:(?<![^\W\d_])(?<![\d_])\d+(?:\.\d+)?|(?<![\w.)])\.\d+)(?:[eE][-+]?\d+)?"
@@ -24,6 +25,8 @@ def difference(expected: Outcome, actual: Outcome, rules: Rules) -> Aspect | Non
             return "raised"
     elif rules.value and not same(expected.value, actual.value, rules):
         return "value"
+    elif rules.waits and not screen.waits(actual):
+        return "waits"
     elif not _same_status(expected.exit_status, actual.exit_status, rules):
         return "exit"
     if rules.printed and not same_screen(expected, actual, rules):
@@ -38,7 +41,7 @@ def difference(expected: Outcome, actual: Outcome, rules: Rules) -> Aspect | Non
 
 
 def _same_status(expected: int, actual: int, rules: Rules) -> bool:
-    return expected == actual if rules.exact_status else bool(expected) == bool(actual)
+    return {"failure": bool(expected) == bool(actual), "exact": expected == actual, "any": True}[rules.status]
 
 
 def same_screen(expected: Outcome, actual: Outcome, rules: Rules) -> bool:
@@ -49,17 +52,30 @@ def same_screen(expected: Outcome, actual: Outcome, rules: Rules) -> bool:
     if gives_only_a_message(expected):
         is_silent = not (screen.without_prompts(actual).strip() or _message(actual, "stderr"))
         return not (is_silent and _message(expected, "exit"))
+    if rules.replies and words.hedges_each_turn(screen.turns(expected), screen.turns(actual), rules):
+        return False
     for wanted in screen.readings(expected, is_expected=True):
         if any(same_text(wanted, got, rules) for got in screen.readings(actual, is_expected=False)):
             return True
     if rules.is_literal:
         return screen.lines_up(expected, actual)
-    # A menu or a second question comes before the last read, and is not part of the answer.
-    if rules.output == "contains" and same_text(screen.required(expected), screen.at_the_end(actual), rules):
+    if rules.output == "contains" and _contains_after_an_opening(expected, actual, rules):
         return True
     return screen.prints_its_prompts(expected) and same_text(
         screen.with_prompts(expected), screen.with_prompts(actual), rules
     )
+
+
+def _contains_after_an_opening(expected: Outcome, actual: Outcome, rules: Rules) -> bool:
+    """A welcome comes before the first read, and a second question before the last. Neither is an answer."""
+    (opening, *answer), (welcome, *rest) = screen.turns(expected), screen.turns(actual)
+    if not rest:
+        return False
+    if same_text(opening, welcome, rules._replace(answers=())) and same_text(
+        "".join(answer), "\n".join(rest), rules
+    ):
+        return True
+    return same_text(opening + "".join(answer), rest[-1], rules)
 
 
 def gives_only_a_message(outcome: Outcome) -> bool:
@@ -92,6 +108,17 @@ def same(expected: Value, actual: Value, rules: Rules, outermost: bool = True) -
         rules.list_for_tuple and (expected.kind, actual.kind) == ("tuple", "list")
     ):
         return False
+    if outermost and rules.any_order and (wanted_frame := frame_of(expected)):
+        frame = frame_of(actual)
+        if (
+            not frame
+            or Counter(frame.columns) != Counter(wanted_frame.columns)
+            or len(frame.rows) != len(wanted_frame.rows)
+        ):
+            return False
+        return _same_in_any_order(
+            wanted_frame.in_any_order(wanted_frame), frame.in_any_order(wanted_frame), rules
+        )
     if expected.text != actual.text or len(expected.items) != len(actual.items):
         return False
     if expected.kind in ("set", "dict") or (outermost and rules.any_order):

@@ -9,7 +9,7 @@ Kind = Literal[
     "object", "exception",  # the class name in `items` and the repr in `text`
     "cut",  # the rest was too large or too deep
 ]  # fmt: skip
-MarkKind = Literal["line", "points", "bars", "horizontal bars", "pie", "area", "grid"]
+MarkKind = Literal["line", "guide", "points", "bars", "horizontal bars", "pie", "area", "grid"]
 AsideKind = Literal["read", "end", "cell", "exit", "stderr", "log"]
 Refusal = Literal["", "process", "network"]
 
@@ -39,6 +39,7 @@ class Call(NamedTuple):
     files: tuple[tuple[str, str], ...] = ()  # name and text
     data: tuple[DataFile, ...] = ()  # in place of the exercise's own
     random: tuple[Draw, ...] = ()
+    waits: bool = False  # The program is stopped when it reads past its input.
     watch_arguments: bool = False
     value_limit: int = 1000  # in items and characters
     screen_limit: int = 1000  # in bytes
@@ -96,7 +97,8 @@ class Aside(NamedTuple):
 
     at: int  # how much had been printed by then
     # A line was read, or a read met the end of input; both hold their prompt. Or a notebook showed the
-    # value of a cell, or a failing program left an exit message or text on stderr, or another left a log there.
+    # value of a cell, or a failing program left an exit message or text on stderr. A log is
+    # what a program that succeeds left on stderr.
     kind: AsideKind
     text: str
 
@@ -134,7 +136,7 @@ class Outcome(NamedTuple):
     pause: Span | None = None  # where a program last met the end of input, if it would not have used the line
     written_back: tuple[str, ...] = ()  # of a reference: the files that it wrote as they were
     plots: tuple[Plot, ...] = ()
-    draws: tuple[Draw, ...] = ()  # of a reference: the fixed ones that it used
+    draws: tuple[Draw, ...] = ()  # the fixed ones that a reference used, or that a solution could not
 
 
 class Outcomes(NamedTuple):

@@ -1,5 +1,6 @@
 """Compares plots on what they show. Further plots beside the ones that are asked for cost nothing."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -45,9 +46,10 @@ def _parts(expected: Plot, actual: Plot, rules: Rules) -> list[Part]:
     """Those that differ. A text that the reference leaves out is free."""
     parts: list[Part] = []
     if "data" in rules.figure:
-        if {mark.kind for mark in expected.marks} != {mark.kind for mark in actual.marks}:
+        marks = _without_decoration(actual.marks, expected)
+        if {mark.kind for mark in expected.marks} != {mark.kind for mark in marks}:
             parts.append("kind")
-        elif not _same_marks(expected.marks, actual.marks, rules):
+        elif not _same_marks(expected.marks, marks, rules):
             parts.append("data")
     texts: dict[Part, tuple[str, str, str]] = {
         "x_label": ("labels", expected.x_label, actual.x_label),
@@ -65,6 +67,18 @@ def _parts(expected: Plot, actual: Plot, rules: Rules) -> list[Part]:
     if not parts and {"data", "legend"} <= set(rules.figure) and _is_mislabelled(expected, actual, rules):
         parts.append("legend")
     return parts
+
+
+def _without_decoration(marks: Sequence[Mark], expected: Plot) -> list[Mark]:
+    """Guide lines, and dots on a line, are style unless the reference has some too."""
+    asked = {mark.kind for mark in expected.marks}
+    corners = {point for mark in marks if mark.kind == "line" for point in mark.points}
+    return [
+        mark
+        for mark in marks
+        if mark.kind in asked
+        or not (mark.kind == "guide" or (mark.kind == "points" and corners >= set(mark.points)))
+    ]
 
 
 def _is_mislabelled(expected: Plot, actual: Plot, rules: Rules) -> bool:
@@ -87,18 +101,43 @@ def _same_marks(expected: Sequence[Mark], actual: Sequence[Mark], rules: Rules) 
 
 
 def _same_mark(expected: Mark, actual: Mark, rules: Rules) -> bool:
-    if expected.kind != actual.kind or len(expected.points) != len(actual.points):
-        return False
     wanted, got = list(expected.points), list(actual.points)
+    if expected.kind == "line" and len(wanted) != len(got):
+        wanted, got = _corners(wanted), _corners(got)
+    if expected.kind != actual.kind or len(wanted) != len(got):
+        return False
     if expected.kind == "pie" and not all(
         point[:1] != ("",) for point in wanted + got
     ):  # Its names are in a legend.
         wanted, got = [point[1:] for point in wanted], [point[1:] for point in got]
     if expected.kind == "line":
-        return _same_points(wanted, got, rules) or _same_points(wanted, got[::-1], rules)
+        # With a wide tolerance, a line that runs the other way must not pass for this one.
+        is_reversed = _same_points(
+            [point[:1] for point in wanted], [point[:1] for point in got[::-1]], Rules()
+        )
+        return _same_points(wanted, got, rules) or (is_reversed and _same_points(wanted, got[::-1], rules))
     if expected.kind == "grid":
         return _same_points(wanted, got, rules)
     return _same_points(sorted(wanted, key=_order), sorted(got, key=_order), rules)
+
+
+def _corners(line: list[_Point]) -> list[_Point]:
+    """Without the points that lie on a straight stretch."""
+    corners: list[_Point] = []
+    for point in line:
+        if corners[1:] and _is_straight(corners[-2], corners[-1], point):
+            corners.pop()
+        corners.append(point)
+    return corners
+
+
+def _is_straight(*points: _Point) -> bool:
+    numbers = [each for point in points for each in point if isinstance(each, float | int)]
+    if len(numbers) != 6:
+        return False
+    x0, y0, x1, y1, x2, y2 = numbers
+    goes_on = (x1 - x0) * (x2 - x1) + (y1 - y0) * (y2 - y1) >= 0
+    return goes_on and math.isclose((x1 - x0) * (y2 - y1), (x2 - x1) * (y1 - y0), rel_tol=1e-6, abs_tol=1e-12)
 
 
 def _same_points(expected: Sequence[_Point], actual: Sequence[_Point], rules: Rules) -> bool:

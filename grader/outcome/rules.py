@@ -20,9 +20,11 @@ class Rules(NamedTuple):
     arguments: bool = False
     figure: tuple[FigurePart, ...] = ()
     answers: tuple[tuple[str, ...], ...] = ()  # for `contains`: the words of each distinct answer
+    replies: tuple[tuple[str, ...], ...] = ()  # and of each line that answers only some turns of a dialogue
+    status: Literal["failure", "exact", "any"] = "failure"  # what counts of the exit status
     typed: str = ""  # These three are of one check.
     matches: str = ""
-    exact_status: bool = False
+    waits: bool = False
 
     @property
     def numbers_only(self) -> bool:

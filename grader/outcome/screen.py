@@ -6,6 +6,7 @@ it was written, and whole lines inside a prompt may count as output or not, whic
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from grader.outcome.model import Outcome
@@ -58,14 +59,20 @@ def with_prompts(outcome: Outcome) -> str:
     return _reading(outcome, "printed", "unfinished", "optional", "prompt")
 
 
-def at_the_end(outcome: Outcome) -> str:
-    """What was printed after the last line was read."""
-    return outcome.printed[max((aside.at for aside in outcome.asides if aside.kind == "read"), default=0) :]
+def turns(outcome: Outcome) -> list[str]:
+    """What was printed before the first line was read, and then after each."""
+    reads = [aside.at for aside in outcome.asides if aside.kind == "read"]
+    printed = outcome.printed + "".join(aside.text for aside in outcome.asides if aside.kind == "exit")
+    return [printed[start:end] for start, end in pairwise([0, *reads, None])]
+
+
+def waits(outcome: Outcome) -> bool:
+    return any(aside.kind == "end" for aside in outcome.asides)
 
 
 def session(outcome: Outcome, stdin: str) -> list[tuple[bool, str]]:
     """The screen as a user would see it, in pieces, each with whether they typed it."""
-    typed = iter(stdin.splitlines(keepends=True))
+    typed = iter(re.findall(r"[^\n]*\n|[^\n]+", stdin))
     found, start = [], 0
     for at, kind, text in outcome.asides:
         found.append((False, outcome.printed[start:at] + ("" if kind == "log" else text)))
@@ -76,7 +83,10 @@ def session(outcome: Outcome, stdin: str) -> list[tuple[bool, str]]:
 
 def everything(outcome: Outcome) -> str:
     """All that is on the screen, but for what was typed."""
-    return with_prompts(outcome) + "".join(aside.text for aside in outcome.asides if aside.kind == "log")
+    enters = "\n" * len(outcome.asides)
+    log = [aside.text for aside in outcome.asides if aside.kind == "log"]
+    text = "".join(text for _, text in session(outcome, enters))
+    return "\n".join([text.removesuffix("\n"), *log]) if log else text
 
 
 def readings(outcome: Outcome, is_expected: bool) -> list[str]:

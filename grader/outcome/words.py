@@ -69,6 +69,23 @@ def contains(expected: str, actual: str, rules: Rules) -> bool:
     return False
 
 
+def wording(line: str) -> tuple[str, ...]:
+    """Without the numbers and single letters that change from turn to turn."""
+    return tuple(word for word in words_in(line) if isinstance(word, str) and word[1:])
+
+
+def hedges_each_turn(expected: Sequence[str], actual: Sequence[str], rules: Rules) -> bool:
+    """Whether a dialogue gives one of the reference's replies in every turn where that does not belong."""
+    if len(expected) != len(actual):
+        return False
+    turns = [(wording(one), wording(other)) for one, other in zip(expected[1:], actual[1:], strict=True)]
+    for reply in rules.replies:
+        misplaced = [_appears(reply, got) for wanted, got in turns if not _appears(reply, wanted)]
+        if len(misplaced) > 1 and all(misplaced):
+            return True
+    return False
+
+
 def first_difference(expected: str, actual: str, rules: Rules) -> tuple[str, str]:
     """The first expected word that is not there, and under `words` what is there in its place."""
     return max(

@@ -1,6 +1,7 @@
 """Draws a plot's plain data as SVG, so that no pixel of a student's reaches a report."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from html import escape
 
@@ -78,7 +79,7 @@ def _on_axes(drawing: Drawing) -> Iterator[str]:
             ],
         )
         for mark in drawing.marks
-        if mark.kind not in ("pie", "grid")
+        if mark.kind not in ("pie", "grid", "guide")
     ]
     if not marks:
         return
@@ -93,16 +94,28 @@ def _on_axes(drawing: Drawing) -> Iterator[str]:
         places = [(x.place(a), y.place(b)) for a, b in points]
         stroke = f'fill="none" stroke="{_COLOURS[number % len(_COLOURS)]}"'
         if kind == "bars":
-            path = "".join(f"M{a} {y.place(0.0)}V{b}" for a, b in places)
-            yield f'<path d="{path}" {stroke} stroke-width="{min(0.8 * x.step, 50):.1f}"/>'
+            spread, width = _side_by_side(places, x.step)
+            path = "".join(f"M{a} {y.place(0.0)}V{b}" for a, b in spread)
+            yield f'<path d="{path}" {stroke} stroke-width="{width}"/>'
         elif kind == "horizontal bars":
-            path = "".join(f"M{x.place(0.0)} {b}H{a}" for a, b in places)
-            yield f'<path d="{path}" {stroke} stroke-width="{min(0.8 * y.step, 50):.1f}"/>'
+            spread, width = _side_by_side([(b, a) for a, b in places], y.step)
+            path = "".join(f"M{x.place(0.0)} {b}H{a}" for b, a in spread)
+            yield f'<path d="{path}" {stroke} stroke-width="{width}"/>'
         elif kind == "points":
             path = "".join(f"M{a} {b}h0" for a, b in places)
             yield f'<path d="{path}" {stroke} stroke-width="5" stroke-linecap="round"/>'
         else:
             yield f'<polyline points="{" ".join(f"{a},{b}" for a, b in places)}" {stroke} stroke-width="2"/>'
+
+
+def _side_by_side(bars: list[tuple[float, float]], room: float) -> tuple[list[tuple[float, float]], float]:
+    """Bars with one position share its room. Also gives the width of each."""
+    most = max(Counter(position for position, _ in bars).values(), default=1)
+    step, seen, spread = min(0.8 * room, 50 * most) / most, Counter[float](), []
+    for position, end in bars:
+        spread.append((round(position + step * (seen[position] - (most - 1) / 2), 1), end))
+        seen[position] += 1
+    return spread, round(0.9 * step, 1)
 
 
 def _pie(points: list[tuple[_Coordinate, ...]]) -> list[str]:

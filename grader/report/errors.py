@@ -47,6 +47,7 @@ KINDS = {
     "changed_size": r"RuntimeError: .* changed size during iteration",
     "input": r"EOFError",
     "exit": r"SystemExit",
+    "submodule": r"ModuleNotFoundError: No module named '(?P<other>[\w.]+)\.(?P<name>\w+)'",
     "module": r"ModuleNotFoundError: No module named '(?P<name>[\w.]+)'",
     "file": r"FileNotFoundError(.*directory: '(?P<name>.*))?",
     "window": r"TclError",
@@ -140,7 +141,7 @@ def _refined(plain: Explanation, line: str, source: str, is_loading: bool) -> Ex
         return plain
     if name.lower() in _CONSTANTS:
         return plain._replace(kind="name_constant", other=_CONSTANTS[name.lower()])
-    if re.search(rf"(?m)^(def|class) +{re.escape(name)}\b", source):
+    if re.search(rf"(?m)^((def|class) +{re.escape(name)}\b|{re.escape(name)} *=(?!=))", source):
         return plain._replace(kind="name_not_loaded")
     imports = re.findall(rf"(?m)^(?:from ([\w.]+) )?import ([^#\n]*\b{re.escape(name)}\b)", source)
     if any(re.split(r"\W", module or names)[0] not in sys.stdlib_module_names for module, names in imports):

@@ -143,7 +143,7 @@ def _aligned(table: Table) -> str:
         for y, row in enumerate(table.rows)
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(" ".join(map(str.rjust, row, widths)).rstrip() for row in rows)
+    return "\n".join(" ".join(map(str.rjust, row, widths)).rstrip() for row in rows).lstrip("\n")
 
 
 def _drawing() -> ModuleType:

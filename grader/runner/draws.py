@@ -38,14 +38,14 @@ class FixedDraws:
         self._waiting, self._used = [Draw(*draw) for draw in draws], []
 
     def take(self) -> tuple[Draw, ...]:
-        """Those that were used, with their place among the options. The others are dropped."""
+        """For a reference, those that it used, each with its place. For others, those that did not fit."""
         used, self._waiting, self._used = tuple(self._used), [], []
         return used
 
     def _pick(self, options: Sequence[Any], otherwise: object) -> Any:
         draw = self._waiting.pop(0)
         position = _position(draw, options)
-        if not draw.options:
+        if not draw.options or position == _NOT_FIXED:
             self._used.append(Draw(draw.value, position, len(options)))
         return otherwise if position == _NOT_FIXED else options[position]
 

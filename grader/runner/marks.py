@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import Any
 
 from grader.outcome.model import Mark, Plot
@@ -42,6 +43,8 @@ def _marks(axes: Any) -> tuple[Mark, ...]:
         points = [point for point in read(_line_points(line)) if None not in point]
         if line.get_linestyle() == "None" or not line.get_linewidth():
             merged.setdefault("points", []).extend(points)
+        elif points and line.get_transform() != axes.transData:  # It spans the axes, as `axhline` does.
+            marks.append(Mark("guide", tuple(points[:_MAX_POINTS])))
         elif points:
             marks.append(Mark("line", tuple(points[:_MAX_POINTS]), str(line.get_label())[:_TEXT_LENGTH]))
     for collection in axes.collections:
@@ -66,12 +69,23 @@ def _marks(axes: Any) -> tuple[Mark, ...]:
             )
             if point[1]:  # An empty bar shows nothing, and only some libraries draw it.
                 merged.setdefault("bars" if is_upright else "horizontal bars", []).append(point)
+    for outline in (patch for patch in axes.patches if type(patch).__name__ in ("Polygon", "StepPatch")):
+        merged.setdefault("bars", []).extend(_steps(outline.get_path().vertices.tolist()))
     for wedge in (patch for patch in axes.patches if hasattr(patch, "theta2")):
         # matplotlib has its angles in single precision.
         share = round(float(wedge.theta2 - wedge.theta1) / 360, 4)
         merged.setdefault("pie", []).append((_category(str(wedge.get_label())), share))
     marks += [Mark(kind, tuple(points[:_MAX_POINTS])) for kind, points in merged.items() if points]
     return tuple(marks[:_MAX_PLOTS])
+
+
+def _steps(corners: list[list[float]]) -> list[tuple[Coordinate, ...]]:
+    """The bars of a histogram that is drawn as one outline. Any other shape has none."""
+    sides = list(pairwise(corners))
+    if any(start[0] != end[0] and start[1] != end[1] for start, end in sides):
+        return []
+    tops = [(start, end) for start, end in sides if start[0] < end[0] and start[1]]
+    return [(_number((start[0] + end[0]) / 2), _number(start[1])) for start, end in tops]
 
 
 def _line_points(line: Any) -> Any:

@@ -10,7 +10,17 @@ from typing import Any
 from grader.runner import scopes
 from grader.runner.stand_in import StandIn
 
-_PACKAGES = {"IPython", "matplotlib", "mpl_toolkits", "otter", "plotly", "pylab", "seaborn", "turtle"}
+_PACKAGES = {
+    "IPython",
+    "ipywidgets",
+    "matplotlib",
+    "mpl_toolkits",
+    "otter",
+    "plotly",
+    "pylab",
+    "seaborn",
+    "turtle",
+}
 _MATPLOTLIB = ("matplotlib", "mpl_toolkits", "pylab")
 _PANDAS_PLOTS = "pandas.plotting._matplotlib"
 

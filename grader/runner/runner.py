@@ -210,9 +210,9 @@ class Runner:
         return loaded
 
     def call(
-        self, chunks: list[bytes], detail: bool, pauses: list[tuple[str, int]], keep_files: bool
+        self, chunks: list[bytes], detail: bool, pauses: list[tuple[str, int]], keep_files: bool, waits: bool
     ) -> wire.Answered:
-        """`keep_files` adds the files that were written to the first outcome."""
+        """`keep_files` adds the files that were written to the first outcome. For `waits`, see `Call`."""
         started, observer = time.process_time(), self._observer
         if observer:
             observer.is_loading = False
@@ -228,19 +228,21 @@ class Runner:
 
         if self._caller:
             return answer(self._caller.call(chunks, detail, self._progress))
-        return answer(self._run_program(chunks, detail, pauses, answer))
+        return answer(self._run_program(chunks, detail, pauses, waits, answer))
 
     def _run_program(
         self,
         chunks: list[bytes],
         detail: bool,
         pauses: list[tuple[str, int]],
+        waits: bool,
         answer: Callable[[Outcomes], wire.Answered],
     ) -> Outcomes:
         outcomes: list[Outcome] = []
 
         def exit_at_once(status: int) -> NoReturn:
-            self._reply(answer(Outcomes.of([*outcomes, self._program.outcome(None, status)])))
+            last = self._with_its_effects(self._program.outcome(None, status))
+            self._reply(answer(Outcomes.of([*outcomes, last])))
             _exit(0)
 
         vars(os)["_exit"] = exit_at_once
@@ -249,14 +251,18 @@ class Runner:
             self._begin("__main__", argv)
             self._streams.screen.limit = screen_limit
             self._streams.type(stdin)
+            self._streams.at_the_end = (lambda: exit_at_once(0)) if waits else None
             self._streams.pauses = {
                 (self._by_path[path].filename, n) for path, n in pauses if path in self._by_path
             }
             self._draws.fix(draws)
             outcome = self._program.run(detail, self._reach.self_contained)
-            outcomes.append(outcome._replace(plots=self._figures.take(), draws=self._draws.take()))
+            outcomes.append(self._with_its_effects(outcome))
             gc.freeze()  # This keeps the collection after each run short.
         return Outcomes.of(outcomes)
+
+    def _with_its_effects(self, outcome: Outcome) -> Outcome:
+        return outcome._replace(plots=self._figures.take(), draws=self._draws.take())
 
     def _begin(self, name: str, argv: Sequence[str]) -> ModuleType:
         """The main module of a new run, with only the prelude in it."""

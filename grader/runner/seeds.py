@@ -5,6 +5,8 @@ import random
 import sys
 from typing import Any
 
+_UNLIKELY_SEED = 1_860_498_013  # With 0 or 42, forgetting a seed that a course prescribes would go unnoticed.
+
 
 class Seeds:
     """After `restart`, the shared generators begin again, and each new one takes a stream's next seed."""
@@ -26,6 +28,7 @@ class Seeds:
             vars(os)["getrandom"] = self._bytes
 
     def restart(self, seed: int) -> None:
+        seed += _UNLIKELY_SEED
         self._seed, self._stream = seed, None
         random.seed(seed)
         if numpy_random := sys.modules.get("numpy.random"):

@@ -103,6 +103,7 @@ class Streams:
         self._prompt = ""
         self._reads_past_the_end = 0
         self._has_input = False
+        self.at_the_end: Callable[[], object] | None = None  # called when a read finds no more input
         self.pauses: set[tuple[str, int]] = set()  # See `Job.pauses`.
         self.last_unanswered: tuple[str, int] | None = None  # the filename and line of an `input()`
         vars(builtins).update(input=self._ask, open=self._open)
@@ -197,6 +198,8 @@ class Streams:
     def _note_read(self, found_a_line: bool) -> None:
         self.note("read" if found_a_line else "end", self._prompt)
         self._prompt = ""
+        if self.at_the_end and not found_a_line:
+            self.at_the_end()
         self._reads_past_the_end += not found_a_line
         if self._reads_past_the_end > _READS_PAST_THE_END:
             self._give_up()

@@ -81,6 +81,8 @@ class _Encoder:
             return "array", self._items(value[: self._left + 1].tolist(), depth)
         if "scipy._spbase" in bases:
             return self.encode(value.tocsr()[: self._left + 1].toarray(), depth)
+        if "sklearn.BaseEstimator" in bases:  # Its `repr` says nothing of what it has learnt.
+            return self._text("object", f"<{kind.__name__[:100]} object>", kind.__name__[:100])
         if "datascience.Table" in bases:
             return self.encode(value.to_df(), depth)
         if "pandas.Series" in bases:

@@ -103,7 +103,7 @@ class Solution:
         paused = {
             position: outcome.pause
             for position, outcome in done.outcomes.eventful.items()
-            if outcome.pause and (outcome.raised or not job.strict)
+            if outcome.pause and not job.calls[position].waits and (outcome.raised or not job.strict)
         }
         if not paused:
             return done
@@ -130,7 +130,7 @@ class Solution:
             return len({call.world for call in job.calls}) > 1
         if setting.kind == "functions":
             return setting.uses_files
-        return not self._start(setting, job).is_self_contained
+        return any(call.waits for call in job.calls) or not self._start(setting, job).is_self_contained
 
     def _run_each(self, setting: Setting, job: Job, skipped: list[Skipped]) -> Done:
         runs: list[Done] = []
@@ -163,6 +163,7 @@ class Solution:
             arguments = {
                 "chunks": packed.chunks,
                 "detail": job.detail,
+                "waits": job.calls[0].waits,
                 "pauses": [span[:2] for span in job.pauses],
                 "keep_files": setting.uses_files and not host.is_self_contained,
             }
@@ -178,7 +179,7 @@ class Solution:
             self._call_seconds += host.process.seconds_used
             if self.most_memory_mb is not None:
                 self.most_memory_mb = max(self.most_memory_mb, host.process.memory_mb())
-            if host.is_used_up:
+            if host.is_used_up or (job.calls and job.calls[0].waits):
                 self.close()
         outcomes = answered.outcomes
         if len(outcomes.values) != len(job.calls) or not all(

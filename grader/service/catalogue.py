@@ -65,10 +65,10 @@ class Catalogue:
     def published(self, name: str) -> Assignment:
         """Also one whose folder is gone, so that no accepted upload is stranded."""
         ((version,),) = self._database.read(_VERSION, name=name)
-        if self._built.get(name, ("",))[0] != version:
+        if not self._is_built(name, version):
             with self._loading:
                 (row,) = self._database.read(select(assignments).where(assignments.c.name == name))
-                if self._built.get(name, ("",))[0] != row.version:
+                if not self._is_built(name, row.version):
                     contents = msgspec.msgpack.decode(row.files, type=dict[str, bytes])
                     self._built[name] = (
                         row.version,
@@ -82,6 +82,13 @@ class Catalogue:
             return next(
                 (text for folder, text in self.errors.items() if self._names.get(folder) == name), None
             )
+
+    def _is_built(self, name: str, version: str) -> bool:
+        """Its data lies in the cache, which anyone may empty."""
+        if name not in self._built or self._built[name][0] != version:
+            return False
+        suites = self._built[name][1].suites
+        return all(Path(s.setting.data_folder, file.source).exists() for s in suites for file in s.all_data)
 
     def _builds_of(self, name: str | None) -> list[Future[None]]:
         return [build for folder, build in self._builds.items() if name in (None, self._names.get(folder))]
@@ -102,7 +109,7 @@ class Catalogue:
         try:
             self._publish(folder)
         except InputError as error:
-            _log.error("%s does not build, so its last good version stays:\n%s", folder, error)
+            _log.error("%s does not build:\n%s", folder, error)
             self._keep_last_good_version(folder, str(error))
         except Exception as error:
             _log.error("cannot build %s: %r", folder, error)
@@ -134,11 +141,15 @@ class Catalogue:
         with self._lock:
             self.errors[folder] = error
             # It may lack a data file, which would arrive in one of these.
-            self._data[folder] = sorted({folder, *_subfolders(folder), *self._data.get(folder, [])})
+            self._data[folder] = sorted({*folder.glob("**/"), *self._data.get(folder, [])})
         for (name,) in self._database.read(
             select(assignments.c.name).where(assignments.c.folder == str(folder))
         ):
-            self.published(name)
+            try:
+                self.published(name)
+            except InputError:
+                _log.error("the last good version of %s no longer builds either, so it is not served", folder)
+                return
             with self._lock:
                 self._names.setdefault(folder, name)
 

@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.25
 _LONGEST_WAIT = 30
 _LONGEST_WAIT_IF_REFUSED = 3600
 _TRIES_IF_REFUSED = 3  # Canvas also refuses a score while its clock is ahead of ours.
-_ROUNDING = 0.002  # of the highest grade; an LMS may round what it stores
+_ROUNDING = 5e-5  # of the highest grade. Moodle stores five decimals, and a teacher may add 0.01%.
 _log = logging.getLogger("grader")
 
 

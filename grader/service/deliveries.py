@@ -82,6 +82,11 @@ class Outbox:
                 return connection.execute(lease.returning(deliveries)).first()
         return None
 
+    def resume(self) -> None:
+        """After a restart, nobody is still sending what was taken."""
+        with self._database.write() as connection:
+            connection.execute(update(deliveries).where(_c.due.is_not(None)).values(due=time.time()))
+
     def remember(self, taken: Row[Any], history: History) -> None:
         query = update(deliveries).where(_c.key == taken.key).values(history=msgspec.json.encode(history))
         with self._database.write() as connection:
@@ -97,9 +102,9 @@ class Outbox:
             connection.execute(unchanged.values(state=state, answer=answer, due=due, failures=failures))
 
     def send_again(self, assignment: str, link: str) -> None:
-        """Each grade that has not arrived. One that a teacher set in the LMS still stays."""
+        """Also those that arrived, since their cells may have changed. A grade set by hand still stays."""
         with self._database.write() as connection:
-            for row in connection.execute(_of_link(assignment, link).where(_c.state != "delivered")).all():
+            for row in connection.execute(_of_link(assignment, link)).all():
                 _make_due(connection, row.key)
 
     def replace_theirs(self, assignment: str, link: str, student: str) -> None:

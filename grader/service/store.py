@@ -164,6 +164,7 @@ class Store:
 
     def resume(self) -> None:
         """After a restart: what was running has no result, and what waits may have no job."""
+        self.outbox.resume()
         for assignment, link in self.links.unpinned():
             self._adopt(assignment, link)
         with self.database.write() as connection:

@@ -1,6 +1,7 @@
 """Puts a suite together from an exercise and its drawn inputs."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
@@ -33,6 +34,7 @@ from grader.suite.traits import traits_of
 from grader.suite.written import disagreements
 
 _TIMES_THE_REFERENCE = 50
+_MOST_REPLIES = 20
 _WATCH_EVERY = 100  # enough to tip a student off that arguments change, where no rule covers that
 
 
@@ -259,12 +261,21 @@ def _rules(exercise: Exercise, checks: list[Check]) -> Rules:
         arguments=exercise.arguments in ("unchanged", "changed"),
         figure=exercise.figure or (),
         answers=_answers(checks) if exercise.output == "contains" else (),
+        replies=_replies(checks) if exercise.output == "contains" else (),
+        status=exercise.exits or "failure",
     )
 
 
 def _answers(checks: list[Check]) -> tuple[tuple[str, ...], ...]:
     texts = (screen.required(check.expected) for check in checks if not check.matches)
     return tuple(sorted({words.keys(words.words_in(text)) for text in texts} - {()}))
+
+
+def _replies(checks: list[Check]) -> tuple[tuple[str, ...], ...]:
+    """The wordings that come up in more than one turn. The others are echoes of an input."""
+    turns = [turn for check in checks for turn in screen.turns(check.expected)[1:]]
+    counts = Counter(reply for turn in turns for reply in {words.wording(line) for line in turn.split("\n")})
+    return tuple(sorted(reply for reply, count in counts.most_common(_MOST_REPLIES) if reply and count > 1))
 
 
 def _only_print(checks: list[Check]) -> bool:

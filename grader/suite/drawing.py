@@ -187,7 +187,14 @@ class Drawer:
         argv = tuple(map(str, world.get("argv", ())))
         fixed = world.get("random", ())
         draws = tuple(Draw(repr(value)) for value in (fixed if isinstance(fixed, list | tuple) else [fixed]))
-        return Call(self._call(values), _lines(world.get("stdin", ())), argv, files, random=draws)
+        return Call(
+            self._call(values),
+            _lines(world.get("stdin", ())),
+            argv,
+            files,
+            random=draws,
+            waits=bool(world.get("waits")) and not self._main,
+        )
 
     def _call(self, values: dict[str, Any]) -> str:
         if self._test.call:

@@ -36,14 +36,18 @@ class Check(Struct, frozen=True, array_like=True, gc=False):
 
     def under(self, rules: Rules) -> Rules:
         """The rules of its group, as they hold for this check."""
-        if not (self.any_value or self.only_prints or self.matches or self.exact_status or rules.answers):
+        is_special = (
+            self.any_value or self.only_prints or self.matches or self.exact_status or self.call.waits
+        )
+        if not (is_special or rules.answers):
             return rules
         return rules._replace(
-            value=rules.value and not self.any_value,
+            value=rules.value and not (self.any_value or self.only_prints),
             printed=rules.printed or self.only_prints or bool(self.matches),
             typed="\n".join((self.call.stdin, *self.call.argv, self.call.code.partition("(")[2])),
             matches=self.matches,
-            exact_status=self.exact_status,
+            status="exact" if self.exact_status else rules.status,
+            waits=self.call.waits,
         )
 
 

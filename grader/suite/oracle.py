@@ -51,9 +51,7 @@ class Oracle:
                     and differs(check, outcome, rules._replace(value=False)) == "printed"
                 ):
                     wrong[position] = "printed"
-            elif aspect := difference(
-                check.expected, outcome, others._replace(exact_status=check.exact_status)
-            ):
+            elif aspect := difference(check.expected, outcome, check.under(others)._replace(printed=False)):
                 wrong[position] = aspect
             else:
                 del wrong[position]

@@ -84,6 +84,7 @@ def _call(case: Case, folder: Path) -> Call:
         tuple((name, text.text) for name, text in case.files.items()),
         replacements_of(case, folder),
         tuple(Draw(_literal(value.text)) for value in case.random),
+        case.waits,
     )
 
 

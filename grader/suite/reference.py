@@ -10,6 +10,7 @@ from grader.errors import AuthoringError
 from grader.exercise.data import data_of
 from grader.exercise.model import Exercise
 from grader.exercise.signature import definitions
+from grader.outcome import screen
 from grader.outcome.model import Call, Outcome, Raised, Tagged, Value
 from grader.outcome.values import parts, size
 from grader.runner.wire import Loaded, Packed
@@ -25,7 +26,7 @@ _SPARE_ITEMS = 1000
 _SPARE_SCREEN, _SPARE_SCREEN_A_READ = 20_000, 1000  # where the screen counts: for banners and for prompts
 # A student may need this many times what the reference does. The reference itself gets room to show that.
 _TIMES_THE_LOAD, _TIMES_THE_MEMORY, _ROOM_FOR_THE_REFERENCE = 20, 4, 16
-_PATIENCE_WITH_A_SCRIPT = 5  # All its work is done while it loads, with plots and trials beside it.
+_PATIENCE_WITH_DATA = 5  # Such work is done at the top level, with plots and trials beside it.
 _WHY = {
     "timeout": "did not finish",
     "memory": "ran out of memory",
@@ -62,9 +63,13 @@ class Reference:
         self._raising_lines = {n for node in raising for n in range(node.lineno, (node.end_lineno or 0) + 1)}
 
     @property
+    def _is_about_data(self) -> bool:
+        return bool(self.setting.variables or self.setting.packages or self.setting.data)
+
+    @property
     def limits_for_students(self) -> RunLimits:
         limits = RunLimits.of(self._limits)
-        least = limits.load_seconds * (_PATIENCE_WITH_A_SCRIPT if self.setting.variables else 1)
+        least = limits.load_seconds * (_PATIENCE_WITH_DATA if self._is_about_data else 1)
         return limits._replace(
             load_seconds=max(least, _TIMES_THE_LOAD * self._load_seconds),
             memory_mb=max(limits.memory_mb, _TIMES_THE_MEMORY * self._memory_mb),
@@ -164,8 +169,15 @@ class Reference:
             if not raised.spans:
                 fix = "correct the call, or define what it needs in `prelude`"
                 return f"{where} raised {raised.message} before the reference ran; {fix}", 0
+            if raised.name == "EOFError" and self.setting.kind == "program":
+                return (
+                    f"the reference asks for more input on {where}; give more, or add `waits: true`",
+                    raised.line,
+                )
             fix = f"correct it, exclude this with `where`, or add an example with `raises: {raised.name}`"
             return f"the reference raised {raised.message} on {where}; {fix}", raised.line
+        if check.call.waits and not screen.waits(expected):
+            return f"the reference asks for no more input on {where}; remove `waits`", 0
         for draw in check.call.random:
             if draw.position < 0:
                 return (
@@ -189,9 +201,7 @@ class Reference:
 
     def _solution(self, code: Code) -> Solution:
         limits = self.limits_for_students
-        if code is self._exercise.reference and (
-            self.setting.variables or self.setting.packages or self.setting.data
-        ):
+        if code is self._exercise.reference and self._is_about_data:
             memory = _ROOM_FOR_THE_REFERENCE * self._limits.memory_mb
             limits = limits._replace(
                 load_seconds=max(limits.load_seconds, limits.author_seconds), memory_mb=memory
@@ -211,14 +221,15 @@ class Reference:
         return outcome._replace(raised=raised._replace(message=f"{raised.name}: {raised.message}"))
 
     def _limited(self, call: Call, outcome: Outcome) -> Call:
-        screen = sum(
+        shown = sum(
             len(text.encode()) for text in (outcome.printed, *(aside.text for aside in outcome.asides))
         )
-        longest = max([screen, *(len(text.encode()) for text in outcome.written.values())])
+        longest = max([shown, *(len(text.encode()) for text in outcome.written.values())])
         spare = _SPARE_SCREEN if longest or self.setting.kind == "program" else _SPARE_ITEMS
+        is_known = any(draw.options for draw in call.random)
         spare += _SPARE_SCREEN_A_READ * call.stdin.count("\n")
         return call._replace(
-            random=(*outcome.draws, *call.random[len(outcome.draws) :]),
+            random=call.random if is_known else (*outcome.draws, *call.random[len(outcome.draws) :]),
             value_limit=_SPARE_ITEMS + 2 * max(size(outcome.value), size(outcome.arguments)),
             screen_limit=min(spare + 2 * longest, self._limits.output_kb << 10),
         )

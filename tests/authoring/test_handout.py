@@ -67,13 +67,18 @@ def test_the_self_check_passes_the_example_courses_own_references(tmp_path, writ
     for path in sorted((ROOT / "examples/cursus").glob("*.yaml")):
         exercise = yaml.safe_load(path.read_text("utf-8"))
         solutions.setdefault(exercise.get("file", "cursus.py"), []).append(exercise.get("reference", ""))
+    solutions["cursus.py"].remove(kort := next(code for code in solutions["cursus.py"] if "def kort" in code))
+    solutions |= {
+        "kort.py": [kort],
+        "test_kort.py": ["from kort import kort\ndef test_a(): assert kort('a') == ''"],
+    }
     for name, references in solutions.items():
-        write(name, "\n".join(references))
+        write(name, notebook(*references) if name.endswith(".ipynb") else "\n".join(references))
     write("random.py", "raise SystemExit(9)")
     checked = subprocess.run(
         [sys.executable, tmp_path / "controleer.py"], capture_output=True, encoding="utf-8"
     )
-    assert (checked.returncode, checked.stderr, checked.stdout.count("  ok ")) == (0, "", 15), checked.stdout
+    assert (checked.returncode, checked.stderr, checked.stdout.count("  ok ")) == (0, "", 20), checked.stdout
 
 
 def test_the_self_check_finds_a_notebook_beside_the_untouched_starter(write, tmp_path):

@@ -44,6 +44,12 @@ def week(write):
         (COUNT.replace("data: [n.txt]", ""), "FileNotFoundError"),
         (COUNT + "figure: [data]", "needs the real matplotlib"),
         (COUNT + "packages: [scikit-learn]", "write `sklearn`"),
+        (
+            "signature: m\npackages: [sklearn]\nreference: import sklearn.svm as s; m = s.SVC()\ntests: [{name: M}]",
+            "cannot be compared",
+        ),
+        ("reference: print(input())\ntests: [{cases: [{}]}]", "add `waits: true`"),
+        (PROGRAM % "{waits: true}", "remove `waits`"),
         (COUNT + "      - exits: 1", "only a program"),
         (PROGRAM % "{random: [7]}", "cannot draw 7"),
         (PROGRAM.replace("random.randint(1, 6)", "1") % "{random: [7]}", "uses no `randint`"),
@@ -56,13 +62,13 @@ def week(write):
 def test_authoring_errors(week, yaml, said):
     (week / "a.yaml").write_text(yaml)
     with pytest.raises(AuthoringError, match=said):
-        Grader(week).close()
+        Grader(week)
 
 
 def test_too_much_data_is_refused(week, write):
     (week / "n.txt").write_text("7" + " " * (1 << 20))
     with pytest.raises(AuthoringError, match="over 1 MB"):
-        Grader(week, config=write("config.yaml", "limits: {data_mb: 1}")).close()
+        Grader(week, config=write("config.yaml", "limits: {data_mb: 1}"))
 
 
 def test_changed_data_gives_a_new_suite(week, write):

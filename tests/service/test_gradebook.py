@@ -48,6 +48,15 @@ def test_a_grade_set_by_hand_stays_until_the_teacher_replaces_it(service, lms, t
     service.eventually(lambda: "Niets dat je zelf" in teacher.page())
 
 
+def test_sending_again_notices_what_changed_in_the_lms(service, lms, teacher, noor):
+    change(lms, canvas={})
+    teacher.press("send-again")
+    wait_for_cell(service, lms, "noor", score=1)
+    change(lms, canvas={"noor": {"attempts": 1, "score": 1.01}})
+    teacher.press("send-again")
+    service.eventually(lambda: "Leeromgeving: 1,01" in teacher.page("attempts"))
+
+
 def test_a_score_that_the_lms_ignores_is_not_called_delivered(service, lms, teacher, noor):
     change(lms, canvas={"noor": {"attempts": 1, "score": 6.5}}, overridden=["noor"])
     noor.hand_in(RIGHT)

@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import jsonschema
+import msgspec
 import psutil
 import psycopg
 import pytest
@@ -138,17 +139,31 @@ def test_data_files_are_published_with_their_assignment(service, write):
     def grade():
         return service.upload("n = 7", wait=60).json()["result"]["grade"]
 
-    exercise = "signature: n\ndata: [data]\nreference: n = int(open('data/n.txt').read())\ntests: [{name: N}]"
+    exercise = "signature: n\ndata: [data/diep/n.txt]\nreference: n = int(open('data/diep/n.txt').read())\ntests: [{name: N}]"
+    service.environment["XDG_CACHE_HOME"] = str(service.folder / "cache")
+    write("assignments/week/data/diep/ander.txt", "")
     service.start()
     write("assignments/week/a.yaml", exercise)
-    assert "no file `data`" in service.get("/api/assignments").json()["errors"][0]
-    write("assignments/week/data/n.txt", "7")
+    assert "no file `data/diep" in service.get("/api/assignments").json()["errors"][0]
+    write("assignments/week/data/diep/n.txt", "7")
     assert grade() == 10
-    write("assignments/week/data/n.txt", "8")
+    write("assignments/week/data/diep/n.txt", "8")
+    service.get("/api/assignments")
+    shutil.rmtree(service.folder / "cache")
     assert grade() == 1
     service.kill()
     shutil.rmtree(service.folder / "assignments/week/data")
     assert service.start().upload("n = 8", wait=60).json()["result"]["grade"] == 10
+
+
+def test_a_stored_version_that_no_longer_builds_takes_no_other_down(service, write):
+    write("assignments/oud/a.yaml", DOUBLE)
+    service.start().kill()
+    write("assignments/oud/a.yaml", "tets: kapot")
+    with closing(sqlite3.connect(service.folder / "data/grader.sqlite")) as database, database:
+        broken = msgspec.msgpack.encode({"a.yaml": b"tets: kapot"})
+        database.execute("UPDATE assignments SET files = ? WHERE name = 'oud'", [broken])
+    assert service.start().upload(RIGHT, wait=60).json()["result"]["grade"] == 10
 
 
 def test_hanging_uploads_starve_nobody(service):

@@ -1,7 +1,9 @@
 """The pages behind a launch, and connecting an LMS."""
 
+import io
 import re
 import sqlite3
+import zipfile
 from contextlib import closing
 from urllib.parse import urlencode
 
@@ -108,6 +110,16 @@ def test_a_file_that_is_too_large_is_not_sent(visit, write):
     assert "hoogstens 10 MB" in chooser.evaluate("input => input.validationMessage")
     chooser.set_input_files(write("werk.py", RIGHT))
     assert chooser.evaluate("input => input.validationMessage") == ""
+
+
+def test_a_student_downloads_the_data_and_the_starter(service, lms, write):
+    write("assignments/week/hulp.py", "TWEE = 2")
+    write("assignments/week/a.yaml", DOUBLE + "data: [hulp.py]")
+    noor = launched(service, lms, user="noor")
+    noor.hand_in(RIGHT)
+    assert 'href="handout.zip"' in noor.page()
+    with zipfile.ZipFile(io.BytesIO(noor.request("GET", f"{noor.home}handout.zip").content)) as handout:
+        assert sorted(handout.namelist()) == ["controleer.py", "hulp.py", "opdracht.html", "week.py"]
 
 
 def test_no_page_is_a_dead_end(service, lms):

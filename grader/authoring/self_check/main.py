@@ -60,7 +60,8 @@ def main(handout_json: str, script: str) -> int:
         checker = _SelfCheck(handout, Path(script).resolve(), chosen, os.path.realpath(root))
         verdicts = [checker.check(exercise) for exercise in handout.exercises]
     if not all(exercise.tested_module for exercise in handout.exercises):  # Those have no examples.
-        print(handout.words["all_right" if all(verdicts) else "not_yet"])
+        is_tried = any(exercise.examples or exercise.tested_module for exercise in handout.exercises)
+        print(handout.words[("all_right" if is_tried else "nothing_tried") if all(verdicts) else "not_yet"])
     return 0 if all(verdicts) else 1
 
 
@@ -94,6 +95,8 @@ class _SelfCheck:
                 verdicts = [
                     not problems and self._example(exercise, steps, solution) for steps in exercise.examples
                 ]
+                if not (problems or exercise.examples):
+                    _say(f"-  {self._words['no_examples']}", 2)
             except Unloadable:
                 _say(f"x  {self._words['unloadable']}", 2)
                 problems, verdicts = [], [False]
@@ -198,6 +201,7 @@ class _SelfCheck:
         texts = {
             "exit": self._words["exit_status"].format(outcome.exit_status),
             "printed": printed,
+            "waits": self._words["waits" if screen.waits(outcome) else "stops"],
             "written": "".join(outcome.written.values()),
             "arguments": show(outcome.arguments),
         }

@@ -18,10 +18,11 @@ def run_own_tests(tests: Path, module: str, seconds: float, words: dict[str, str
     folder = next((each for each in tests.parents[:2] if (each / file).is_file()), None)
     if not folder:
         return False, words["no_module"].format(file)
-    options = ["-q", "--tb=short", "--no-header", "-p", "no:cacheprovider"]
+    # The folder joins the path once pytest is there, so that a `random.py` in it does no harm.
+    options = ["-o", "pythonpath=.", "-q", "--tb=short", "--no-header", "-p", "no:cacheprovider"]
     try:
         status = subprocess.run(
-            [sys.executable, "-B", "-m", "pytest", *options, os.path.relpath(tests, folder)],
+            [sys.executable, "-B", "-P", "-m", "pytest", *options, os.path.relpath(tests, folder)],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             timeout=seconds * _PATIENCE,

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, g, send_file
 from sqlalchemy import Row
 
 from grader.authoring.statement import statement_context
+from grader.service.downloads import handout_zip
 from grader.service.links import trial_link
 from grader.service.store import Upload, counting, result_of
 from grader.service.web import choosing, session, teacher
@@ -38,6 +39,14 @@ def statement(launch: str) -> Response:
 def own_attempts(launch: str) -> Response:
     """The part of the statement's page that updates by itself."""
     return page("own_attempts", **_own_attempts(session.resume(launch)))
+
+
+@routes.get("/handout.zip")
+def handout(launch: str) -> Response:
+    assignment = service().catalogue.published(session.assignment_of(session.resume(launch)).name)
+    return send_file(
+        handout_zip(assignment, service().config), as_attachment=True, download_name=f"{assignment.name}.zip"
+    )
 
 
 @routes.post("/submissions")

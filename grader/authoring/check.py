@@ -197,7 +197,10 @@ class _Review:
                 yield self._exercise.anchor(self._exercise.tests[check.tests[0]]).problem(
                     f"a test expects {raised.name}, which no example shows; add {_input(check)} to `examples`"
                 )
-        if any(check.expected.printed and not check.under(suite.rules).printed for check in suite.checks):
+        is_ignored = any(
+            check.expected.printed and not check.under(suite.rules).printed for check in suite.checks
+        )
+        if is_ignored and not self._exercise.prints:
             yield self._reference.problem("what the reference prints is ignored, unless a case has `prints`")
 
     def _ties(self) -> Iterator[Problem]:

@@ -23,6 +23,7 @@ _EMBEDDED = (
     *("submission/choice.py", "submission/model.py", "submission/notebook.py", "submission/own_tests.py"),
     "authoring/self_check/*.py",
 )
+_SECONDS_TO_START = 120  # The first time, matplotlib looks through all the computer's fonts.
 _START = '''"""{usage}"""
 
 import sys
@@ -114,6 +115,7 @@ def _self_check(assignment: Assignment, config: Config, words: dict[str, str]) -
         for suite in assignment.suites
     ]
     limits = RunLimits.most(suite.limits for suite in assignment.suites)
+    limits = limits._replace(author_seconds=_SECONDS_TO_START)
     handout = msgspec.json.encode(Handout(words, limits, exercises)).decode()
     package = Path(__file__).parents[1]
     modules = ""

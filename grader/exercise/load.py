@@ -123,9 +123,9 @@ def _case_problems(exercise: Exercise, case: Case) -> Iterator[Problem]:
     anchor = case.call or exercise.reference
     if case.exits is not None and exercise.kind != "program":
         yield anchor.problem("only a program has an exit status; use `raises: SystemExit` for a function")
-    if case.waits and exercise.kind != "program":
-        yield anchor.problem("only a whole program can be stopped while it waits; remove `waits`")
-    if exercise.kind == "variables" and (case.stdin or case.writes or case.prints or case.matches):
+    if exercise.kind == "variables" and (
+        case.stdin or case.waits or case.writes or case.prints or case.matches
+    ):
         yield anchor.problem(
             "an exercise of variables compares values and plots; leave the screen and `writes` out"
         )

@@ -36,7 +36,7 @@ class Case(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     random: Annotated[tuple[Snippet, ...], _doc("What `randint`, `randrange` or `choice` give next.")] = ()
     matches: Annotated[Snippet | None, _doc("A pattern to find on the screen, instead of comparing.")] = None
     exits: Annotated[int, Meta(ge=0, le=255, description="The exact exit status.")] | None = None
-    waits: Annotated[bool, _doc("The program must ask for more input, and is stopped there.")] = False
+    waits: Annotated[bool, _doc("The code must ask for more input, and is stopped there.")] = False
     returns: Annotated[Verbatim | None, _doc("The result, as Python.")] = None
     raises: Annotated[Snippet | None, _doc("The name of the exception.")] = None
     prints: Annotated[Snippet | None, _doc("The printed text, without prompts.")] = None
@@ -98,6 +98,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     result_order: Annotated[Literal["fixed", "any"] | None, _doc("Of the result's items or lines.")] = None
     arguments: Annotated[Literal["free", "unchanged", "changed"] | None, _doc("After a call.")] = None
     output: Annotated[Output | None, _doc("How printed and written text compares.")] = None
+    prints: Annotated[Literal["any"] | None, _doc("If what is printed does not matter.")] = None
     exits: Annotated[Literal["any"] | None, _doc("If the exit status does not matter.")] = None
     figure: Annotated[tuple[FigurePart, ...] | None, _doc("The parts of a plot that must match.")] = None
 

@@ -13,6 +13,7 @@ from grader.exercise.model import Exercise
 
 CONSTRUCTS = ["for", "while", "comprehension", "loop", "recursion", "lambda", "try", "global"]
 CONSTRUCTS += ["break", "continue", "yield", "if", "in", "slice"]
+CONSTRUCTS += ["list_literal", "tuple_literal", "set_literal", "dict_literal"]
 _TYPES = {kind.__name__: kind for kind in (list, str, dict, set, tuple, int, float)}
 _EVERYDAY_MODULES = (
     "bisect collections copy functools heapq itertools math operator random re statistics string"

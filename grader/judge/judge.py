@@ -8,7 +8,7 @@ from msgspec import structs
 
 from grader.config import Config
 from grader.exercise.model import in_language
-from grader.judge import evidence, score
+from grader.judge import evidence, places, score
 from grader.judge.result import ExerciseResult, File, Note, Result, Status
 from grader.judge.suite_run import SuiteRun, run_suites
 from grader.judge.verdict import Verdict, lost_tests, unearned
@@ -25,6 +25,7 @@ from grader.suite.model import StudentTests, Suite
 from grader.suite.oracle import Oracle
 
 _MAX_NOTES = 10
+_PATIENCE_IF_IT_MATTERS = 5
 _EXPLORED_INPUTS = 100
 
 
@@ -69,8 +70,12 @@ class Judge:
                 results[suite.id] = self._unearned(suite, "missing", Note("missing_file", suite.file or ""))
         for source, suites in by_source.items():
             limits = RunLimits.most(suite.limits for suite in suites)
-            with closing(Solution(self._sandbox, limits, submission, source)) as solution:
-                found, runs = self._judge_file(solution, suites)
+            for patience in (1, _PATIENCE_IF_IT_MATTERS):
+                patient = limits._replace(load_seconds=patience * limits.load_seconds)
+                with closing(Solution(self._sandbox, patient, submission, source)) as solution:
+                    found, runs = self._judge_file(solution, suites)
+                if not any(_needs_what_was_too_slow(run, solution) for run in runs):
+                    break
             for result in found:
                 results[result.id] = structs.replace(result, file=source.name, other_files=rivals[result.id])
             files = [file for file in files if file.name != source.name]
@@ -167,6 +172,18 @@ class Judge:
         return unearned(suite, self._config.language, status, problem)
 
 
+def _needs_what_was_too_slow(run: SuiteRun, solution: Solution) -> bool:
+    """Whether a call trips over a name that a statement which ran out of time was to set."""
+    slow = [each.statement for each in solution.skipped(run.suite.setting) if each.reason == "timeout"]
+    names = {place.text.partition("=")[0].strip() for span in slow if (place := places.place(solution, span))}
+    errors = [run.outcomes[index].raised for index in run.failures] if slow else []
+    return any(
+        error and error.name == "NameError" and f"'{name}'" in error.message
+        for error in errors
+        for name in names
+    )
+
+
 def _fails(run: SuiteRun) -> bool:
     return run.is_unloadable or run.lacks_everything or bool(lost_tests(run))
 
@@ -183,8 +200,8 @@ def _file(solution: Solution, runs: list[SuiteRun], results: Sequence[ExerciseRe
     runs = [run for run in runs if run.suite.setting.kind != "program"]
     skipped = list(dict.fromkeys(each for run in runs for each in solution.skipped(run.suite.setting)))
     told = [problem.error for result in results for problem in result.problems]
-    errors = [evidence.error(solution, raised) for raised in _load_errors(runs, skipped)]
-    notes = [Note(each.reason, place=evidence.place(solution, each.statement)) for each in skipped]
+    errors = [places.error(solution, raised) for raised in _load_errors(runs, skipped)]
+    notes = [Note(each.reason, place=places.place(solution, each.statement)) for each in skipped]
     notes += [Note("error", error=error) for error in errors if error not in told]
     return File(solution.main.name, _cells(solution.main), notes[:_MAX_NOTES])
 

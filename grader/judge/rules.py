@@ -1,6 +1,6 @@
 """Holds a solution to `forbid` and `require`. The source decides; a run may only count against it."""
 
-from grader.judge import evidence
+from grader.judge import places
 from grader.judge.result import Note
 from grader.judge.suite_run import SuiteRun
 from grader.outcome.model import Span
@@ -19,7 +19,7 @@ def violations(run: SuiteRun, solution: Solution) -> list[Note]:
     found = {word: inspected.uses[word] for word in suite.forbid if word in inspected.uses}
     if suite.forbid and not found:
         found = _forbidden_in_a_run(run, solution, suspects if "recursion" in suite.forbid else ())
-    notes = [Note("forbidden", word, evidence.place(solution, Span(*place))) for word, place in found.items()]
+    notes = [Note("forbidden", word, places.place(solution, Span(*place))) for word, place in found.items()]
     for word, names in suite.require.items():
         if names and run.loaded.lacks_all(names):
             continue  # The function that needs it is not there yet, which costs its own tests.

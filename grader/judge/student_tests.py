@@ -11,7 +11,7 @@ from msgspec import structs
 
 from grader.config import Language
 from grader.exercise.model import in_language
-from grader.judge import evidence
+from grader.judge import places
 from grader.judge.result import (
     Cause,
     ExerciseResult,
@@ -76,11 +76,11 @@ class StudentTestsJudge:
     def _refusal(self, trial: Trial, language: Language) -> ExerciseResult | None:
         """The result, if this run on the reference means that nothing is earned."""
         if not (run := trial.run):
-            place = trial.span and evidence.place(self._solution, trial.span)
+            place = trial.span and places.place(self._solution, trial.span)
             status: Status = "timeout" if trial.reason in ("timeout", "input") else "error"
             return self._unearned(language, status, Note(trial.reason, place=place))
         if run.unreadable:
-            error = evidence.error(self._solution, run.unreadable)
+            error = places.error(self._solution, run.unreadable)
             return self._unearned(language, "error", Note("error", error=error))
         if run.failures:
             failed = [self._failed_test(failure) for failure in run.failures[:_FAILURES_SHOWN]]
@@ -144,7 +144,7 @@ class StudentTestsJudge:
         )
 
     def _failed_test(self, failure: Failure) -> FailedTest:
-        error = evidence.error(self._solution, failure.raised)
+        error = places.error(self._solution, failure.raised)
         is_a_check = any(name in failure.raised.classes for name in _FAILED_CHECKS)
         return FailedTest(failure.name[:_NAME_LENGTH], error, is_a_check)
 

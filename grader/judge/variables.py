@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from grader.judge import evidence
+from grader.judge import places
 from grader.judge.result import Cause
 from grader.judge.suite_run import SuiteRun
 from grader.outcome.model import Span
@@ -34,7 +34,7 @@ def changed_later(run: SuiteRun, solution: Solution, oracle: Oracle) -> Cause | 
         job = Job(suite.calls[: group.shown.end], group.seconds, group.shown.packed, skip=skip)
         outcomes = solution.run(suite.setting, job).outcomes.each()
         if outcomes and not oracle.wrong(suite, checks, outcomes, group.rules):
-            place = evidence.place(solution, skip[0])
+            place = places.place(solution, skip[0])
             where = {"line": str(place.line), "cell": str(place.cell or "")} if place else {}
             return Cause("global-changed", details={"name": name, **where}) if place else None
     return None

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from grader.config import Language
 from grader.exercise.model import in_language
-from grader.judge import evidence, rules, score
+from grader.judge import evidence, places, rules, score
 from grader.judge.causes import diagnose
 from grader.judge.misspelling import misspellings
 from grader.judge.result import Cause, Counterexample, ExerciseResult, Note, Status, TestResult, Tip
@@ -87,7 +87,7 @@ class Verdict:
         for name in dict.fromkeys(names):
             if broken := loaded.broken.get(name):
                 subject = "" if name == WHOLE_PROGRAM else name
-                problems.append(Note("error", subject, error=evidence.error(self._solution, broken)))
+                problems.append(Note("error", subject, error=places.error(self._solution, broken)))
                 continue
             problems.append(Note("unfilled" if name in loaded.unfilled else "missing", name))
             if name not in loaded.unfilled and (found := misspelt.get(name)):

@@ -69,7 +69,7 @@ def _of_frames(expected: Value, actual: Value, rules: Rules) -> dict[str, str] |
     if not (wanted and got):
         return None
     if set(wanted.columns) != set(got.columns) or (wanted.columns != got.columns and not rules.any_order):
-        return {"how": "columns", "columns": ", ".join(show(name, 40) for name in wanted.columns[:20])}
+        return {"how": "columns", "columns": ", ".join(show(name, 100) for name in wanted.columns[:20])}
     if len(wanted.rows) != len(got.rows):
         return {"how": "more" if len(got.rows) > len(wanted.rows) else "fewer"}
     if wanted.rows == got.rows:

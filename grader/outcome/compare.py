@@ -25,7 +25,7 @@ def difference(expected: Outcome, actual: Outcome, rules: Rules) -> Aspect | Non
             return "raised"
     elif rules.value and not same(expected.value, actual.value, rules):
         return "value"
-    elif rules.waits and not screen.waits(actual):
+    elif rules.waits and not actual.waited:
         return "waits"
     elif not _same_status(expected.exit_status, actual.exit_status, rules):
         return "exit"

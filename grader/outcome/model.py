@@ -39,7 +39,7 @@ class Call(NamedTuple):
     files: tuple[tuple[str, str], ...] = ()  # name and text
     data: tuple[DataFile, ...] = ()  # in place of the exercise's own
     random: tuple[Draw, ...] = ()
-    waits: bool = False  # The program is stopped when it reads past its input.
+    waits: bool = False  # The solution is stopped when it reads past its input.
     watch_arguments: bool = False
     value_limit: int = 1000  # in items and characters
     screen_limit: int = 1000  # in bytes
@@ -135,6 +135,7 @@ class Outcome(NamedTuple):
     refused: Refusal = ""
     pause: Span | None = None  # where a program last met the end of input, if it would not have used the line
     written_back: tuple[str, ...] = ()  # of a reference: the files that it wrote as they were
+    waited: bool = False  # It was stopped where it asked for more input.
     plots: tuple[Plot, ...] = ()
     draws: tuple[Draw, ...] = ()  # the fixed ones that a reference used, or that a solution could not
 

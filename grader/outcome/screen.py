@@ -66,10 +66,6 @@ def turns(outcome: Outcome) -> list[str]:
     return [printed[start:end] for start, end in pairwise([0, *reads, None])]
 
 
-def waits(outcome: Outcome) -> bool:
-    return any(aside.kind == "end" for aside in outcome.asides)
-
-
 def session(outcome: Outcome, stdin: str) -> list[tuple[bool, str]]:
     """The screen as a user would see it, in pieces, each with whether they typed it."""
     typed = iter(re.findall(r"[^\n]*\n|[^\n]+", stdin))
@@ -85,8 +81,10 @@ def everything(outcome: Outcome) -> str:
     """All that is on the screen, but for what was typed."""
     enters = "\n" * len(outcome.asides)
     log = [aside.text for aside in outcome.asides if aside.kind == "log"]
+    if outcome.raised and outcome.raised.message:
+        log.append(f"{outcome.raised.name}: {outcome.raised.message}")
     text = "".join(text for _, text in session(outcome, enters))
-    return "\n".join([text.removesuffix("\n"), *log]) if log else text
+    return "\n".join([text.removesuffix("\n"), *log] if text else log) if log else text
 
 
 def readings(outcome: Outcome, is_expected: bool) -> list[str]:

@@ -49,8 +49,15 @@ class Program:
         if not raised:
             self._streams.note_stderr("stderr" if status else "log")
         printed, asides = self._streams.take()
+        unanswered, self._streams.last_unanswered = self._streams.last_unanswered, None
         return Outcome(
-            None, raised, printed, asides, status % 256, refused=self._describer.refused, pause=self._pause()
+            None,
+            raised,
+            printed,
+            asides,
+            status % 256,
+            refused=self._describer.refused,
+            pause=self.pause_at(unanswered),
         )
 
     def _execute(self, namespace: dict[str, object]) -> None:
@@ -65,8 +72,8 @@ class Program:
         self._streams.note("exit", f"{code}\n")
         return 1
 
-    def _pause(self) -> Span | None:
-        place, self._streams.last_unanswered = self._streams.last_unanswered, None
+    def pause_at(self, place: tuple[str, int] | None) -> Span | None:
+        """Where an `input()` stands whose line would not be used."""
         if not place or not (file := self._files.get(place[0])):
             return None
         if place not in self._pauses:

@@ -226,16 +226,22 @@ class Runner:
                 observer.stop()
             return wire.Answered(outcomes, time.process_time() - started, observer.seen if observer else {})
 
+        def stop_where_it_waits() -> None:
+            if self._caller or not self._program.pause_at(self._streams.asking):
+                waited = Outcome(None, None, *self._streams.take(), waited=True)
+                self._reply(answer(Outcomes.of([self._with_its_effects(waited)])))
+                _exit(0)
+
+        self._streams.at_the_end = stop_where_it_waits if waits else None
         if self._caller:
             return answer(self._caller.call(chunks, detail, self._progress))
-        return answer(self._run_program(chunks, detail, pauses, waits, answer))
+        return answer(self._run_program(chunks, detail, pauses, answer))
 
     def _run_program(
         self,
         chunks: list[bytes],
         detail: bool,
         pauses: list[tuple[str, int]],
-        waits: bool,
         answer: Callable[[Outcomes], wire.Answered],
     ) -> Outcomes:
         outcomes: list[Outcome] = []
@@ -251,7 +257,6 @@ class Runner:
             self._begin("__main__", argv)
             self._streams.screen.limit = screen_limit
             self._streams.type(stdin)
-            self._streams.at_the_end = (lambda: exit_at_once(0)) if waits else None
             self._streams.pauses = {
                 (self._by_path[path].filename, n) for path, n in pauses if path in self._by_path
             }

@@ -105,7 +105,8 @@ class Streams:
         self._has_input = False
         self.at_the_end: Callable[[], object] | None = None  # called when a read finds no more input
         self.pauses: set[tuple[str, int]] = set()  # See `Job.pauses`.
-        self.last_unanswered: tuple[str, int] | None = None  # the filename and line of an `input()`
+        self.asking: tuple[str, int] | None = None  # the filename and line of the `input()` that is running
+        self.last_unanswered: tuple[str, int] | None = None
         vars(builtins).update(input=self._ask, open=self._open)
         self.renew()
 
@@ -132,10 +133,15 @@ class Streams:
         if not (text or self._has_input):
             return
         self._keyboard.type(b"")
+        at_the_end, self.at_the_end = (
+            self.at_the_end,
+            None,
+        )  # Emptying the buffer is no read of the solution's.
         try:
             self._stdin.read()
         except ValueError:  # The solution has closed or detached it.
             sys.stdin = self._stdin = self._reader()
+        self.at_the_end = at_the_end
         self._keyboard.type(text.encode())
         self._has_input = bool(text)
         self._asides, self._aside_length, self._reads_past_the_end = [], 0, 0
@@ -209,16 +215,18 @@ class Streams:
         if prompt[1:] or options or getattr(sys.stdout, "buffer", None) is not self.screen:
             return _input(*prompt, **options)
         self._prompt = str(*prompt)
+        caller = sys._getframe(1)
+        self.asking = caller.f_code.co_filename, caller.f_lineno
         try:
             return _input()
         except EOFError:
-            caller = sys._getframe(1)
-            self.last_unanswered = caller.f_code.co_filename, caller.f_lineno
+            self.last_unanswered = self.asking
             if self.last_unanswered not in self.pauses:
                 raise
             self.pauses = set()
             return ""
         finally:
+            self.asking = None
             if self._prompt:  # The line came from somewhere else.
                 self._note_read(found_a_line=True)
 

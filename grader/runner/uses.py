@@ -21,6 +21,7 @@ _CONSTRUCTS: dict[type, tuple[str, ...]] = {
     ast.Break: ("break",),
     ast.Continue: ("continue",),
     ast.Slice: ("slice",),
+    **{kind: (f"{kind.__name__.lower()}_literal",) for kind in (ast.List, ast.Tuple, ast.Set, ast.Dict)},
     **dict.fromkeys((ast.If, ast.IfExp, ast.Match), ("if",)),
     **dict.fromkeys((ast.Yield, ast.YieldFrom), ("yield",)),
     **dict.fromkeys(scopes.COMPREHENSIONS, ("comprehension", "loop")),

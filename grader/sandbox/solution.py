@@ -68,7 +68,7 @@ class Solution:
         if not job.calls or self._start(setting, job).is_self_contained:
             return False
         try:
-            if setting.kind == "program":
+            if setting.kind == "program" or any(call.waits for call in job.calls):
                 outcomes = self.run(setting._replace(uses_files=True), job).outcomes
             else:
                 outcomes = self._run_once(setting._replace(uses_files=True), job, []).outcomes
@@ -103,7 +103,7 @@ class Solution:
         paused = {
             position: outcome.pause
             for position, outcome in done.outcomes.eventful.items()
-            if outcome.pause and not job.calls[position].waits and (outcome.raised or not job.strict)
+            if outcome.pause and (outcome.raised or not job.strict)
         }
         if not paused:
             return done
@@ -126,11 +126,13 @@ class Solution:
         return done._replace(loaded=loaded, outcomes=Outcomes.of(outcomes))
 
     def _needs_a_run_each(self, setting: Setting, job: Job) -> bool:
+        if any(call.waits for call in job.calls):  # Stopping it ends its process.
+            return True
         if setting.kind == "variables":
             return len({call.world for call in job.calls}) > 1
         if setting.kind == "functions":
             return setting.uses_files
-        return any(call.waits for call in job.calls) or not self._start(setting, job).is_self_contained
+        return not self._start(setting, job).is_self_contained
 
     def _run_each(self, setting: Setting, job: Job, skipped: list[Skipped]) -> Done:
         runs: list[Done] = []

@@ -102,20 +102,26 @@ class Courier:
     def _fill_in(self, cell: GradebookCell, score: Score, delivery: Row[Any]) -> State:
         """Reads the cell first, since a score would replace a grade that a teacher has set there."""
         history, share = history_of(delivery), score.grade / score.maximum
-        held = self._platforms.read_score(cell)
+        held, may_read = self._platforms.read_score(cell)
         if held is not None and not _is_among(held, share, history.arrived, *history.tried):
             self._outbox.remember(delivery, replace(history, theirs=held))
             return "kept"
+        is_reported = score.newest_attempt <= history.reported
+        # Sending a grade again blindly could only undo what a teacher has done since.
+        if (
+            _is_among(share, history.arrived)
+            and not history.tried
+            and (not may_read or (is_reported and _is_among(held, share)))
+        ):
+            return "delivered"
         # A try may have arrived although its answer did not, and must not count as two attempts.
         has_arrived = _is_among(held, share) and not _is_among(held, history.arrived)
-        is_resend = has_arrived or score.newest_attempt <= history.reported
         self._outbox.remember(delivery, replace(history, tried=list({*history.tried, share})))
-        self._platforms.send_score(cell, score, is_new=not is_resend)
-        # Moodle accepts a score for a cell that was set by hand, and then ignores it.
-        held = None if history.theirs is None else self._platforms.read_score(cell)
-        theirs = None if _is_among(held, share) else held
-        self._outbox.remember(delivery, History(share, [], score.newest_attempt, theirs))
-        return "delivered" if theirs is None else "kept"
+        self._platforms.send_score(cell, score, is_new=not (is_reported or has_arrived))
+        self._outbox.remember(delivery, History(share, [], score.newest_attempt))
+        # Moodle accepts a score for a cell that was set or emptied by hand, and then ignores it.
+        is_there = not may_read or _is_among(self._platforms.read_score(cell).share, share)
+        return "delivered" if is_there else "ignored"
 
 
 def _is_among(share: float | None, *others: float | None) -> bool:

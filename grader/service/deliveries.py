@@ -11,8 +11,8 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from grader.service.database import Database
 from grader.service.tables import columns, deliveries, submissions
 
-# `failing` is tried again by itself. `refused` and `kept` wait for the teacher or for a new result.
-State = Literal["waiting", "failing", "delivered", "refused", "kept"]
+# `failing` is tried again by itself. The last three wait for the teacher or for a new result.
+State = Literal["waiting", "failing", "delivered", "refused", "kept", "ignored"]
 
 _BETWEEN_SCORES = 1.1  # Moodle refuses a score unless it is a whole second later than the last.
 _LEASE_SECONDS = 60

@@ -40,6 +40,11 @@ class Score(NamedTuple):
     newest_attempt: float
 
 
+class Reading(NamedTuple):
+    share: float | None = None  # of the cell's maximum, unless it is empty
+    is_allowed: bool = True
+
+
 class NoToken(Exception):
     def __init__(self, response: requests.Response) -> None:
         self.response = response
@@ -93,8 +98,7 @@ class Platforms:
     def registration(self, name: str) -> Registration:
         return _registration(self.configuration, self.by_name[name])
 
-    def read_score(self, cell: GradebookCell) -> float | None:
-        """The share of its maximum that a cell holds. None if it is empty, or may not be read."""
+    def read_score(self, cell: GradebookCell) -> Reading:
         address = urlsplit(cell.line_item)
         query = "&".join(filter(None, (address.query, urlencode({"user_id": cell.user}))))
         url = address._replace(path=address.path.rstrip("/") + "/results", query=query).geturl()
@@ -105,11 +109,12 @@ class Platforms:
                 results: Any = page["body"]
                 for result in results or ():
                     if str(result["userId"]) == cell.user and result.get("resultScore") is not None:
-                        return float(result["resultScore"]) / float(result.get("resultMaximum") or 1)
+                        return Reading(float(result["resultScore"]) / float(result.get("resultMaximum") or 1))
         except (LtiServiceException, NoToken) as error:
             if not is_refusal(error):
                 raise
-        return None
+            return Reading(is_allowed=False)
+        return Reading()
 
     def send_score(self, cell: GradebookCell, score: Score, is_new: bool) -> None:
         grade = Grade().set_user_id(cell.user).set_score_given(score.grade).set_score_maximum(score.maximum)

@@ -18,7 +18,12 @@ from grader.service.members import Member
 from grader.service.store import Attempt, Store, by_student, counting, on_scale, result_of
 from grader.suite.assignment import Assignment
 
-_DELIVERY_REMARKS = {"failing": "undelivered", "refused": "refused", "kept": "grade-kept"}
+_DELIVERY_REMARKS = {
+    "failing": "undelivered",
+    "refused": "refused",
+    "kept": "grade-kept",
+    "ignored": "ignored",
+}
 
 
 class Standing(NamedTuple):

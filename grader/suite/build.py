@@ -1,11 +1,9 @@
 """Puts a suite together from an exercise and its drawn inputs."""
 
 import ast
-from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
-from statistics import median
 
 import msgspec
 from msgspec import structs
@@ -15,10 +13,7 @@ from grader.errors import AuthoringError, Problem
 from grader.exercise.data import all_data
 from grader.exercise.model import Exercise
 from grader.exercise.signature import definitions
-from grader.outcome import screen, words
 from grader.outcome.model import Call, Outcome, Outcomes
-from grader.outcome.rules import DEFAULT_TOLERANCE, Rules
-from grader.outcome.values import parts
 from grader.runner.wire import pack_calls
 from grader.sandbox.backend import Backend
 from grader.suite.calls import arguments, describe
@@ -29,12 +24,12 @@ from grader.suite.oracle import Oracle, is_for_the_checker
 from grader.suite.plan import Entry, TestSettings, plan
 from grader.suite.probes import make_probes
 from grader.suite.reference import Reference, is_there_for_its_effect
+from grader.suite.rules import calls_that_only_print, rules_of, with_tolerance
 from grader.suite.student_tests import build_for_student_tests
 from grader.suite.traits import traits_of
 from grader.suite.written import disagreements
 
 _TIMES_THE_REFERENCE = 50
-_MOST_REPLIES = 20
 _WATCH_EVERY = 100  # enough to tip a student off that arguments change, where no rule covers that
 
 
@@ -66,15 +61,15 @@ def build_suite(
             ):
                 answers[entry] = structs.replace(answers[entry], call=check.call, expected=check.expected)
     entries = [entry for members in planned.values() for entry in members]
-    checks = _checks(planned, answers, shown)
-    rules, names = _rules(exercise, checks), reference.setting.names
+    checks = _checks(planned, answers, shown, ignores_text=bool(exercise.prints))
+    rules, names = rules_of(exercise, checks), reference.setting.names
     groups: list[Group] = []
     for settings, members in planned.items():
         start = groups[-1].hidden.end if groups else 0
         first_hidden = start + sum(entry.call in shown for entry in members)
         groups.append(
             Group(
-                rules=_with_tolerance(rules, exercise, settings),
+                rules=with_tolerance(rules, exercise, settings),
                 seconds=settings.time_limit or exercise.time_limit or seconds[settings],
                 scored=not settings.unscored,
                 own_time_limit=settings.time_limit is not None,
@@ -198,12 +193,15 @@ def _giveaways(reference: Reference, answers: dict[Entry, Check]) -> set[Call]:
 
 
 def _checks(
-    planned: dict[TestSettings, list[Entry]], answers: dict[Entry, Check], shown: set[Call]
+    planned: dict[TestSettings, list[Entry]],
+    answers: dict[Entry, Check],
+    shown: set[Call],
+    ignores_text: bool,
 ) -> list[Check]:
     entries = [entry for members in planned.values() for entry in members]
     indexes = {entry: index for index, entry in enumerate(entries)}
     void = {entry.call for settings, members in planned.items() if settings.unscored for entry in members}
-    printing = _calls_that_only_print(list(answers.values()))
+    printing = set() if ignores_text else calls_that_only_print(list(answers.values()))
     return [
         structs.replace(
             answers[entry],
@@ -243,72 +241,6 @@ def _complaints(exercise: Exercise, reference: Reference, answers: dict[Entry, C
         yield exercise.reference.problem(
             "the reference never changes an argument; remove `arguments: changed`"
         )
-
-
-def _rules(exercise: Exercise, checks: list[Check]) -> Rules:
-    outcomes = [check.expected for check in checks]
-    is_all_about_plots = exercise.figure and not any(outcome.printed for outcome in outcomes)
-    # Where all answers are tiny, as in physics, zero must not pass for one of them.
-    magnitudes = [abs(part) for o in outcomes for part in parts(o.value) if isinstance(part, float) and part]
-    return Rules(
-        absolute=DEFAULT_TOLERANCE * min(1, median(magnitudes or [1])),
-        list_for_tuple=exercise.list_for_tuple == "tip",
-        any_order=exercise.result_order == "any",
-        output=exercise.output or "exact",
-        printed=(exercise.kind == "program" and not is_all_about_plots)
-        or _only_print(checks)
-        or any(case.prints for case in exercise.cases),
-        arguments=exercise.arguments in ("unchanged", "changed"),
-        figure=exercise.figure or (),
-        answers=_answers(checks) if exercise.output == "contains" else (),
-        replies=_replies(checks) if exercise.output == "contains" else (),
-        status=exercise.exits or "failure",
-    )
-
-
-def _answers(checks: list[Check]) -> tuple[tuple[str, ...], ...]:
-    texts = (screen.required(check.expected) for check in checks if not check.matches)
-    return tuple(sorted({words.keys(words.words_in(text)) for text in texts} - {()}))
-
-
-def _replies(checks: list[Check]) -> tuple[tuple[str, ...], ...]:
-    """The wordings that come up in more than one turn. The others are echoes of an input."""
-    turns = [turn for check in checks for turn in screen.turns(check.expected)[1:]]
-    counts = Counter(reply for turn in turns for reply in {words.wording(line) for line in turn.split("\n")})
-    return tuple(sorted(reply for reply, count in counts.most_common(_MOST_REPLIES) if reply and count > 1))
-
-
-def _only_print(checks: list[Check]) -> bool:
-    gives_values = any(check.expected.value is not None and not check.any_value for check in checks)
-    return any(check.expected.printed for check in checks) and not gives_values
-
-
-def _calls_that_only_print(checks: list[Check]) -> set[str]:
-    """A case that ends with a function or method that never gives a result can only be about its text."""
-    if not any(check.expected.printed for check in checks):
-        return set()
-    by_name: dict[str, list[Check]] = {}
-    for check in checks:
-        if not check.any_value:
-            by_name.setdefault(_called_last(check.call.code), []).append(check)
-    return {check.call.code for own in by_name.values() if _only_print(own) for check in own}
-
-
-def _called_last(code: str) -> str:
-    match ast.parse(code).body[-1:]:
-        case [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))]:
-            return name
-    return ""
-
-
-def _with_tolerance(rules: Rules, exercise: Exercise, settings: TestSettings) -> Rules:
-    for owner in (settings, exercise):
-        if owner.tolerance is not None or owner.relative_tolerance is not None:
-            absolute = rules.absolute if owner.tolerance is None else owner.tolerance
-            return rules._replace(
-                absolute=absolute, relative=owner.relative_tolerance or 0, exact_integers=False
-            )
-    return rules
 
 
 def _rejected_by_check(suite: Suite, oracle: Oracle) -> Iterator[Problem]:

@@ -193,7 +193,7 @@ class Drawer:
             argv,
             files,
             random=draws,
-            waits=bool(world.get("waits")) and not self._main,
+            waits=bool(world.get("waits")),
         )
 
     def _call(self, values: dict[str, Any]) -> str:

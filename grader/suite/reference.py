@@ -10,8 +10,7 @@ from grader.errors import AuthoringError
 from grader.exercise.data import data_of
 from grader.exercise.model import Exercise
 from grader.exercise.signature import definitions
-from grader.outcome import screen
-from grader.outcome.model import Call, Outcome, Raised, Tagged, Value
+from grader.outcome.model import Aside, Call, Outcome, Raised, Tagged, Value
 from grader.outcome.values import parts, size
 from grader.runner.wire import Loaded, Packed
 from grader.sandbox.backend import Backend, RunLimits
@@ -169,14 +168,14 @@ class Reference:
             if not raised.spans:
                 fix = "correct the call, or define what it needs in `prelude`"
                 return f"{where} raised {raised.message} before the reference ran; {fix}", 0
-            if raised.name == "EOFError" and self.setting.kind == "program":
+            if raised.name == "EOFError":
                 return (
                     f"the reference asks for more input on {where}; give more, or add `waits: true`",
                     raised.line,
                 )
             fix = f"correct it, exclude this with `where`, or add an example with `raises: {raised.name}`"
             return f"the reference raised {raised.message} on {where}; {fix}", raised.line
-        if check.call.waits and not screen.waits(expected):
+        if check.call.waits and not expected.waited:
             return f"the reference asks for no more input on {where}; remove `waits`", 0
         for draw in check.call.random:
             if draw.position < 0:
@@ -217,7 +216,11 @@ class Reference:
             return outcome
         written = [name for name in raised.classes if name in self._written_exceptions]
         if written or raised.line in self._raising_lines or (raised.spans and raised.name == "SystemExit"):
-            return outcome._replace(raised=Raised(((written or raised.classes)[0],)))
+            # Its message is no part of the answer, unless a pattern is to find it on the screen.
+            has_pattern = any(case.matches for case in self._exercise.cases)
+            message = Aside(len(outcome.printed), "log", f"{raised.name}: {raised.message}")
+            asides = (*outcome.asides, message) if has_pattern else outcome.asides
+            return outcome._replace(raised=Raised(((written or raised.classes)[0],)), asides=asides)
         return outcome._replace(raised=raised._replace(message=f"{raised.name}: {raised.message}"))
 
     def _limited(self, call: Call, outcome: Outcome) -> Call:

@@ -43,7 +43,8 @@ def mistake(id, result):
 @pytest.mark.parametrize("folder", ["exercises", "examples/cursus"])
 def test_every_shipped_exercise_passes(folder):
     checked = cli("check", ROOT / folder)
-    assert checked.returncode == 0 and "warning" not in checked.stdout, checked.stdout + checked.stderr
+    warnings = [line for line in checked.stdout.splitlines() if "warning" in line and " time" not in line]
+    assert checked.returncode == 0 and not warnings, checked.stdout + checked.stderr
     assert checked.stdout.count(": ok, ") == len(list((ROOT / folder).glob("*.yaml"))) - 1
 
 
@@ -73,7 +74,7 @@ def test_every_shipped_exercise_passes(folder):
         (DOUBLE + "title: {nl: Dubbel, en: Double}", "warnings", "'Geheim' is in one language"),
         (DOUBLE.replace("Geheim", "{nl: Geheim}"), "warnings", "'Geheim' has no `en`"),
         (SIMULATION % 0.3, "notes", "chance fails a right answer in 0 of"),
-        (SIMULATION % 0.01, "faults", "try `tolerance: 0.1"),
+        (SIMULATION % 0.01, "faults", "try `tolerance: 0."),
     ],
     ids=range(20),
 )

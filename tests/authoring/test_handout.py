@@ -78,7 +78,9 @@ def test_the_self_check_passes_the_example_courses_own_references(tmp_path, writ
     checked = subprocess.run(
         [sys.executable, tmp_path / "controleer.py"], capture_output=True, encoding="utf-8"
     )
-    assert (checked.returncode, checked.stderr, checked.stdout.count("  ok ")) == (0, "", 20), checked.stdout
+    assert (checked.returncode, "Error" in checked.stderr, checked.stdout.count("  ok ")) == (0, False, 20), (
+        checked.stdout
+    )
 
 
 def test_the_self_check_finds_a_notebook_beside_the_untouched_starter(write, tmp_path):

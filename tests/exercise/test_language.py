@@ -155,7 +155,7 @@ def test_every_construct_that_a_rule_may_name_is_seen(grader_for):
     for _ in x[1:]: continue
     while lambda: 1 in x: break
     try: yield [f(x) for _ in x if x]
-    finally: pass"""
+    finally: [{1}, {1: (2, 3)}]"""
     exercise = grader_for(f"forbid: {CONSTRUCTS}{DOUBLE}").first(source)
     assert [problem.subject for problem in exercise.problems] == CONSTRUCTS
 

@@ -168,3 +168,9 @@ def test_any_forged_value_can_be_compared_and_shown(forged, expected):
     actual, wanted = (msgspec.json.decode(json.dumps([value]), type=Outcome) for value in (forged, expected))
     assert difference(wanted, actual, Rules(any_order=True)) in (None, "value")
     assert len(show(actual.value)) <= 403
+
+
+def test_a_slow_statement_gets_more_time_if_a_call_needs_it(grader_for):
+    source = "import time\ndef werk():\n    while time.process_time() < 0.8: pass\n    return 2\nk = werk()\n"
+    grader = grader_for(DOUBLE, "limits: {load_seconds: 0.4}")
+    assert grader.first(source + "def f(x): return k * x").status == "passed"

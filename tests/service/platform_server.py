@@ -119,7 +119,11 @@ def is_allowed(headers, scope):
 
 
 def results(query):
-    cells = [(user, cell) for user, cell in state["canvas"].items() if user == query.get("user_id", user)]
+    cells = [
+        (user, cell)
+        for user, cell in state["canvas"].items()
+        if user == query.get("user_id", user) and cell["score"] is not None
+    ]
     # Moodle gives a score in the column's own points.
     return [{"userId": user, "resultScore": 10 * cell["score"], "resultMaximum": 100} for user, cell in cells]
 

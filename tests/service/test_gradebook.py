@@ -62,14 +62,24 @@ def test_a_score_that_the_lms_ignores_is_not_called_delivered(service, lms, teac
     noor.hand_in(RIGHT)
     service.eventually(lambda: "al een ander cijfer" in teacher.page())
     teacher.press("replace", student="lms:noor")
-    service.eventually(lambda: len(state(lms)["scores"]) == 2)
-    service.eventually(lambda: "al een ander cijfer" in teacher.page())
+    service.eventually(lambda: "haal in Moodle het vinkje" in teacher.page())
+    change(lms, canvas={})
+    teacher.press("send-again")
+    service.eventually(
+        lambda: len(state(lms)["scores"]) == 3 and "haal in Moodle het vinkje" in teacher.page()
+    )
+    change(lms, overridden=[])
+    teacher.press("send-again")
+    wait_for_cell(service, lms, "noor", score=10)
 
 
-def test_grades_arrive_where_results_may_not_be_read(service, lms):
+def test_where_results_may_not_be_read_a_grade_is_sent_only_once(service, lms, teacher):
     change(lms, shows_results=False)
     launched(service, lms, user="noor").hand_in(RIGHT)
-    wait_for_cell(service, lms, "noor", score=10)
+    service.eventually(lambda: "cijfer is aangekomen" in teacher.page("attempts"))
+    teacher.press("send-again")
+    service.eventually(lambda: "cijfer is aangekomen" in teacher.page("attempts"))
+    assert [score["scoreGiven"] for score in state(lms)["scores"]] == [10]
 
 
 def test_a_score_whose_answer_was_lost_is_one_attempt(service, lms, teacher):

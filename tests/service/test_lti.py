@@ -123,14 +123,15 @@ def test_an_lms_that_was_down_gets_the_attempt_that_counts(service, lms, counts,
     assert [score["scoreGiven"] for score in service.eventually(lambda: state(lms)["scores"])] == [grade]
 
 
-def test_canvas_takes_a_better_grade_and_no_regrade_for_an_attempt(service, lms):
+def test_canvas_takes_a_better_grade_and_no_regrade_for_an_attempt(service, lms, write):
     noor, teacher = launched(service, lms, user="noor"), launched(service, lms, user="a", role="staff")
     for count, source in enumerate(("def f(x): return 0", "def f(x): return 2 * x"), 1):
         noor.upload(source)
         service.eventually(lambda count=count: len(state(lms)["scores"]) == count)
+    write("assignments/week/a.yaml", DOUBLE.replace("2 * x", "3 * x"))
     teacher.press("regrade")
     service.eventually(lambda: len(state(lms)["scores"]) > 2)
-    assert state(lms)["canvas"] == {"noor": {"attempts": 2, "score": 10}}
+    assert state(lms)["canvas"] == {"noor": {"attempts": 2, "score": 1}}
 
 
 def test_the_teacher_sees_which_grades_are_not_in_the_lms(service, lms):
@@ -139,9 +140,9 @@ def test_the_teacher_sees_which_grades_are_not_in_the_lms(service, lms):
     service.eventually(lambda: "gaf er geen kolom voor" in teacher.page())
     change(lms, up=False)
     teacher = launched(service, lms, user="a", role="staff")
-    service.eventually(lambda: "versturen is mislukt" in teacher.page())
+    service.eventually(lambda: "verzending naar de leeromgeving is mislukt" in teacher.page())
     change(lms, up=True)
-    service.eventually(lambda: "niet in de leeromgeving" not in teacher.page())
+    service.eventually(lambda: "mislukt" not in teacher.page())
     assert state(lms)["canvas"]["noor"]["score"] == 10
 
 

@@ -201,7 +201,7 @@ class _SelfCheck:
         texts = {
             "exit": self._words["exit_status"].format(outcome.exit_status),
             "printed": printed,
-            "waits": self._words["waits" if screen.waits(outcome) else "stops"],
+            "waits": self._words["waits" if outcome.waited else "stops"],
             "written": "".join(outcome.written.values()),
             "arguments": show(outcome.arguments),
         }

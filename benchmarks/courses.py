@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-import pandas as pd
 from timing import GRADER, Command, once, peer, row
 
 STUDENTS = 100
@@ -99,6 +98,8 @@ def notebook(cells):
 
 
 def notebooks(folder):
+    import pandas as pd  # here, since every command's peak memory starts at this process's
+
     rng = Random(1)
     towns = ["Breda", "Gent", "Luik", "Zwolle"]
     weer = pd.DataFrame(
